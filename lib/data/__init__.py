@@ -2,13 +2,14 @@
 
 from lib.data.demand import load_demand
 from lib.data.market import load, month_end, read_snapshot
-from lib.data.preparing import Prepared, prepare
+from lib.data.preparing import Prepared, Readied, prepare, prepare_all
 from lib.data.reading import Reading, read_series
 from lib.data.synthetic import noisy_sine, planted_signal, random_walk
 from lib.data.timeline import Timeline
 
 __all__ = [
     "Prepared",
+    "Readied",
     "Reading",
     "Timeline",
     "load",
@@ -17,6 +18,7 @@ __all__ = [
     "noisy_sine",
     "planted_signal",
     "prepare",
+    "prepare_all",
     "random_walk",
     "read_series",
     "read_snapshot",

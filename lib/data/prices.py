@@ -5,7 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
+from lib.data.checks import label
 from lib.data.timeline import Timeline
+from lib.errors import InputError
 
 SPLITS = np.array([1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100])
 _PRICE = re.compile(r"(adj\w*\W*)?close\b|(price|last)$", re.IGNORECASE)
@@ -61,12 +63,12 @@ def is_market_price(series: pd.Series, timeline: Timeline) -> bool:
     price, it needs days off and two more signs: a ticker or nothing for a name, an
     exchange's sessions, and values that are not whole.
     """
-    if not is_price_like(series):
-        return False
     if _PRICE.match(str(series.name)) or _QUOTE.search(_words(series.name)):
-        return True
+        return is_price_like(series)
+    if len(timeline.weekdays) == 7:
+        return False
     signs = [_SYMBOL.fullmatch(str(series.name)), timeline.exchange, (series % 1).any()]
-    return len(timeline.weekdays) < 7 and sum(map(bool, signs)) >= 2
+    return sum(map(bool, signs)) >= 2 and is_price_like(series)
 
 
 def is_adjusted(name: object) -> bool:
@@ -97,7 +99,7 @@ def find_splits(prices: pd.Series) -> pd.Series:
     >>> find_splits(pd.Series([100, 101, 100, 102, 101, 50.5, 51, 50, 50.5])).to_dict()
     {5: 2.0}
     """
-    if (prices <= 0).any():
+    if (prices.to_numpy() <= 0).any():
         return prices.iloc[:0]
     logs = np.log(prices.to_numpy())
     moves = np.diff(logs)
@@ -112,7 +114,35 @@ def find_splits(prices: pd.Series) -> pd.Series:
         before, after = logs[max(0, row - 5) : row], logs[row : row + 5]
         if np.ptp(before) < abs(fall) / 2 and np.ptp(after) < abs(fall) / 2:
             found.append(row)
-    return (prices.shift() / prices).iloc[found]
+    return (prices.shift() / prices).iloc[found] if found else prices.iloc[:0]
+
+
+def check_splits(
+    prices: pd.Series, timeline: Timeline, allow_jumps: bool, notes: list[str]
+) -> None:
+    """Refuse a split in an unadjusted price, and note such a move in what wanders."""
+    splits = find_splits(prices)
+    if splits.empty or not is_price_like(prices):
+        return
+    unadjusted = is_market_price(prices, timeline) and not is_adjusted(prices.name)
+    if timeline.unit == "month" and timeline.step >= 3:
+        unadjusted = False  # a price may well double in a quarter
+    for when, ratio in splits.items():
+        jump = (
+            f"On {label(when)} the value goes from {prices[when] * ratio:.6g} to "
+            f"{prices[when]:.6g}"
+        )
+        if unadjusted and may_be_a_crash(ratio):
+            jump += ", which may be a crash or an unadjusted 3:2 split"
+        elif unadjusted:
+            jump += ", which looks like an unadjusted split"
+            # One row at either end is too little to show that the level holds.
+            if not allow_jumps and prices.index[1] < when < prices.index[-1]:
+                raise InputError(
+                    f"{jump}; use adjusted prices, or --allow-jumps if the move is "
+                    "real."
+                )
+        notes.append(f"{jump}; it was kept as it is.")
 
 
 def _words(name: object) -> str:

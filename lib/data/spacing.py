@@ -64,6 +64,44 @@ def infer_timeline(
     return Timeline(name, (), "day", days)
 
 
+def smallest_step(index: pd.DatetimeIndex) -> tuple[str, int]:
+    """The unit and the length of the longest step that reaches every date.
+
+    Examples
+    --------
+    >>> smallest_step(pd.to_datetime(["2024-01-01", "2024-01-15", "2024-02-05"]))
+    ('day', 7)
+    """
+    times = index.to_numpy().astype("M8[s]")
+    seconds = int(np.gcd.reduce(np.diff(times).astype(int))) or 1
+    if seconds % DAY:
+        return "second", seconds
+    days, months = times.astype("M8[D]"), times.astype("M8[M]")
+    if np.ptp(days - months) == 0 or np.ptp(days - (months + 1)) == 0:
+        return "month", int(np.gcd.reduce(np.diff(months).astype(int)))
+    return "day", seconds // DAY if seconds % (7 * DAY) == 0 else 1
+
+
+def sparse_timeline(index: pd.DatetimeIndex) -> Timeline | None:
+    """The timeline of dates of which most may be absent, if they have one."""
+    unit, step = smallest_step(index)
+    if unit == "month":
+        return _by_month(index, step if step in MONTHS else 1)
+    if unit == "second":
+        return _by_day(index, step, False, None) if step >= 900 else None
+    if step > 1:
+        return infer_timeline(pd.date_range(index[0], periods=4, freq="7D", unit="us"))
+    if usual_gap(index) >= 7 * DAY:  # perhaps with a few dates that a holiday moved
+        line = infer_timeline(index)
+        if index.isin(line.between(index[0], index[-1])).mean() >= 0.8:
+            return line
+    days = pd.date_range(index[0], periods=28, unit="us")
+    seen = np.unique(index.day_of_week)
+    if (len(seen) / 7) ** len(index) < 0.002:  # too unlikely to be chance
+        days = days[days.day_of_week.isin(seen)]
+    return _by_day(days, DAY, False, None)
+
+
 def _by_month(index: pd.DatetimeIndex, step: int) -> Timeline:
     name = MONTHS.get(step, f"every {step} months")
     seasons = (12 // step,) if step in (1, 2, 3, 4, 6) else ()

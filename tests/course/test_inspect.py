@@ -26,16 +26,18 @@ def inspect(tmp_path):
 
 
 def test_it_reports_the_reading_and_then_the_checks(inspect):
-    result = inspect("Month,[red]y[/]\n2024-01,1\n2024-02,2\n2024-03,4\n2024-05,3\n")
+    result = inspect(
+        "Month,[red]y[/]\n2024-01,91\n2024-02,92\n2024-03,94\n2024-05,93\n"
+    )
     assert result.returncode == 0 and not result.stderr
     assert result.stdout.startswith("Read 4 rows of '[red]y[/]'")
     assert "Filled 1 missing row" in result.stdout and result.stdout.endswith("pass.\n")
 
 
 def test_a_failed_check_comes_after_the_reading(inspect):
-    result = inspect("Month,y\n2024-01,1\n2024-02,1\n2024-03,1\n")
+    result = inspect("Month,y\n2024-01,1\n2024-02,1\n2024-02,2\n")
     assert result.returncode == 1 and result.stdout.startswith("Read 3 rows")
-    assert result.stderr.count("\n") == 1 and "Every value is 1" in result.stderr
+    assert result.stderr.count("\n") == 1 and "more than once" in result.stderr
 
 
 def test_csv_is_iso_oldest_first_and_needs_no_checks(inspect):

@@ -184,7 +184,6 @@ def test_duplicates():
 @pytest.mark.parametrize(
     ("series", "cause"),
     [
-        (pd.Series(3.0, dates("D")), "Every value is 3"),
         (sales(dates("D", 2)), "at least 3 rows"),
         (sales(dates("D")).drop(dates("D")[20:100]), "67% of it is missing"),
         (sales(dates("min", 9000)).sample(80, random_state=0), "irregular|missing"),

@@ -1,0 +1,113 @@
+"""Give each of many series a timeline, and the same one to those that share it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from lib.data.checks import check_length
+from lib.data.counts import omits_zeros
+from lib.data.placing import check_timeline
+from lib.data.prices import is_price_like
+from lib.data.spacing import infer_timeline, smallest_step, sparse_timeline
+from lib.data.timeline import SECONDS, Timeline
+
+VOTERS = 25  # series that settle whether a table holds prices
+TELLING = 8  # rows; fewer may be evenly spaced by chance
+
+
+class Calendars:
+    """The timelines of one table's tidy series. Ask about the longest first."""
+
+    def __init__(self, series: Sequence[pd.Series], exchange: str | None) -> None:
+        self._series, self._exchange = series, exchange
+        votes = [is_price_like(one) for one in series[:VOTERS]]
+        self._market = sum(votes) > len(votes) / 2
+        self._used: Counter[Timeline] = Counter()
+        self._inferred: dict[bytes, Timeline] = {}
+        self._complete: dict[tuple[bytes, Timeline], bool] = {}
+        self._sparse = 0
+
+    def choose(
+        self, series: pd.Series, saved: Timeline | None
+    ) -> tuple[Timeline, bool]:
+        """The series' timeline, and whether the rows that it lacks had no sale."""
+        index = series.index
+        counts = not self._exchange and omits_zeros(series)
+        line = self._of_counts(index, saved) if counts else None
+        zeros = line is not None
+        if line is None:
+            line = self._of_values(index, saved)
+        self._used[line] += 1
+        return line, zeros
+
+    def is_complete(self, index: pd.DatetimeIndex, line: Timeline) -> bool:
+        """Whether ``index`` is a stretch of ``line``, with no date added or missing."""
+        key = index.asi8.tobytes(), line
+        if key not in self._complete:
+            span = (index[-1] - index[0]).total_seconds()
+            near = span < 100 * len(index) * line.step * SECONDS[line.unit]
+            self._complete[key] = near and np.array_equal(
+                line.between(index[0], index[-1]).asi8, index.asi8
+            )
+        return self._complete[key]
+
+    @cached_property
+    def dates(self) -> pd.DatetimeIndex:
+        """Every date that some series has."""
+        every = np.concatenate([one.index.to_numpy() for one in self._series])
+        return pd.DatetimeIndex(np.unique(every))
+
+    @cached_property
+    def _shared(self) -> Timeline | None:
+        """The timeline of the table as a whole."""
+        return sparse_timeline(self.dates) if len(self.dates) > 2 else None
+
+    def _of_values(self, index: pd.DatetimeIndex, saved: Timeline | None) -> Timeline:
+        known = [saved] if saved else [line for line, _ in self._used.most_common()]
+        for line in known:
+            if self.is_complete(index, line):
+                return line
+        if len(index) < 3 and known:
+            return known[0]
+        if len(index) < 3 and len(self._series) > 1 and self._shared:
+            return self._shared
+        check_length(len(index), 3, "finding its timeline")
+        if saved:
+            check_timeline(index, saved)
+            return saved
+        if len(index) < TELLING:  # with a gap, so its own steps may mislead
+            for line in known:
+                grid = line.between(index[0], index[-1])
+                if len(grid) <= 1.5 * len(index) and index.isin(grid).all():
+                    return line
+        return self._own(index)
+
+    def _own(self, index: pd.DatetimeIndex) -> Timeline:
+        key = index.asi8.tobytes()
+        if key not in self._inferred:
+            self._inferred[key] = infer_timeline(index, self._market, self._exchange)
+        return self._inferred[key]
+
+    def _of_counts(
+        self, index: pd.DatetimeIndex, saved: Timeline | None
+    ) -> Timeline | None:
+        """The timeline on which small counts have gaps, if there is one."""
+        line = saved or self._shared
+        if len(index) >= TELLING and (
+            line is None or smallest_step(index) != (line.unit, line.step)
+        ):
+            line = sparse_timeline(index)
+            if saved and line != saved:
+                return None
+        if line is None:
+            return None
+        if self.is_complete(index, line):
+            # Its last sale may be its last row, if the others leave out zeros too.
+            return line if self._sparse > self._used.total() / 2 else None
+        if len(index) >= TELLING and self.is_complete(index, self._own(index)):
+            return None
+        self._sparse += 1
+        return line

@@ -1,0 +1,198 @@
+"""Choose the columns whose future is planned, and turn them into numbers."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from lib.data.checks import counted, label
+from lib.data.tidying import days_of
+from lib.data.timeline import SECONDS, Timeline
+from lib.errors import InputError
+
+MAX_KINDS = 20  # of text in one input
+YES = {"yes", "y", "true", "t", "x", "on", "ja", "oui", "si", "sí", "wahr", "1", "1.0"}
+NO = {"no", "n", "false", "f", "none", "off", "nein", "non", "falsch", "0", "0.0", "-"}
+_OCCASIONAL = re.compile(r"promo|discount|markdown|offer|rebate|campaign|spend", re.I)
+
+
+def plan_rows(codes: np.ndarray, dates: pd.Index, valued: np.ndarray) -> np.ndarray:
+    """Which rows come after their series' last value.
+
+    Where only a few series have such rows, those ended early, and only rows after the
+    whole table's last value are a plan.
+    """
+    times = pd.Series(dates.to_numpy())
+    after = (times > times.where(valued).groupby(codes).transform("max")).to_numpy()
+    if len(np.unique(codes[after])) > len(np.unique(codes)) / 2:
+        return after
+    return after & (times > times[valued].max()).to_numpy()
+
+
+def choose_inputs(
+    others: pd.DataFrame,
+    codes: np.ndarray,
+    dates: pd.DatetimeIndex,
+    plan: np.ndarray,
+    wanted: Sequence[str] | None,
+) -> list[str]:
+    """The ``wanted`` columns, checked, or else those that the ``plan`` rows fill."""
+    if wanted is None:
+        if not plan.any():
+            return []
+        useful = [n for n in others if _may_be_input(others[n], codes, dates)]
+        planned = [n for n in useful if _is_planned(others[n], plan)]
+        return [
+            name
+            for name in useful
+            if name in planned or (planned and _blank_is_no(others[name], plan))
+        ]
+    for name in wanted:
+        if name not in others:
+            raise InputError(
+                f"There is no column {name!r} to use as an input; the others are "
+                f"{', '.join(map(repr, others)) or 'none'}."
+            )
+        if not plan.any():
+            raise InputError(
+                f"The input {name!r} has no plan; after the last value, add a row for "
+                f"each date to forecast, with {name!r} filled in and the target blank."
+            )
+        if not _is_numeric(others[name]) and others[name].nunique() > MAX_KINDS:
+            raise InputError(
+                f"The input {name!r} holds over {MAX_KINDS} different texts; group "
+                "them into fewer, or leave it out of --inputs."
+            )
+    return list(dict.fromkeys(wanted))
+
+
+def encoded(columns: pd.DataFrame) -> pd.DataFrame:
+    """Inputs as floats, in columns labelled (input, part). A gap in a number is NaN.
+
+    Examples
+    --------
+    >>> encoded(pd.DataFrame({"Promo": ["TV", None, "Mail"]})).to_dict("list")
+    {('Promo', 'Mail'): [0.0, 0.0, 1.0], ('Promo', 'TV'): [1.0, 0.0, 0.0]}
+    """
+    parts = {}
+    for name, column in columns.items():
+        if _is_numeric(column):
+            values = column.astype(float).replace([np.inf, -np.inf], np.nan)
+            parts[name, ""] = values.fillna(0.0) if _is_flag(column) else values
+            continue
+        words = _words(column)
+        kinds = words.str.casefold()
+        named = words[~kinds.isin(NO) & (kinds != "")].groupby(kinds).first()
+        if set(named.index) <= YES:
+            parts[name, ""] = kinds.isin(YES).astype(float)
+        else:
+            parts |= {(name, w): (kinds == k).astype(float) for k, w in named.items()}
+    return pd.DataFrame(parts, columns.index)
+
+
+def aligned(
+    inputs: pd.DataFrame,
+    timeline: Timeline,
+    past: pd.DatetimeIndex,
+    future: pd.DatetimeIndex,
+) -> pd.DataFrame:
+    """One series' encoded inputs on its dates, with gaps filled from the past."""
+    dates = past.append(future)
+    given = inputs.index if timeline.unit == "second" else days_of(inputs.index)
+    if timeline.unit == "month" and not timeline.days:
+        given = timeline.in_months(given.to_numpy().astype("M8[M]"))
+    reach = 4 * SECONDS["day"] if timeline.days else timeline.step / 2
+    reach *= 1 if timeline.days else SECONDS[timeline.unit]
+    rows = inputs.groupby(given).last()
+    rows = rows.reindex(dates, method="nearest", tolerance=pd.Timedelta(seconds=reach))
+    known = rows.iloc[len(past) :].notna().to_numpy()
+    covered = (known * np.arange(1, len(future) + 1)[:, None]).max(axis=0)
+    if (have := int(covered.min())) < len(future):
+        raise InputError(
+            f"The plan for {inputs.columns[covered.argmin()][0]!r} covers {have:,} of "
+            f"the {counted(len(future), 'step')} to forecast; add "
+            f"{counted(len(future) - have, 'row')}, up to {label(future[-1])}, or use "
+            + (f"--horizon {have} or " if have else "")
+            + "--inputs none."
+        )
+    return rows.ffill().bfill()
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    kind = pd.api.types.infer_dtype(column)
+    return kind in ("floating", "integer", "mixed-integer-float", "decimal", "boolean")
+
+
+def _words(column: pd.Series) -> pd.Series:
+    return column.astype(object).where(column.notna(), "").astype(str).str.strip()
+
+
+def _is_blank(column: pd.Series) -> np.ndarray:
+    return (column.isna() if _is_numeric(column) else _words(column) == "").to_numpy()
+
+
+def _is_flag(column: pd.Series) -> bool:
+    """Whether a blank among numbers is a 0, as beside 1s, or between discounts."""
+    values = column.dropna().astype(float)
+    occasional = _OCCASIONAL.search(str(column.name)) and (values != 0).all()
+    return bool(occasional and "price" not in str(column.name).lower()) or bool(
+        values.isin([0, 1]).all()
+    )
+
+
+def _blank_is_no(column: pd.Series, plan: np.ndarray) -> bool:
+    """Whether ``column`` is blank in the past too, whenever it does not apply."""
+    flag = not _is_numeric(column) or _is_flag(column)
+    return flag and _is_blank(column)[~plan].mean() > 0.25
+
+
+def _is_planned(column: pd.Series, plan: np.ndarray) -> bool:
+    filled = ~_is_blank(column)
+    if not filled[plan].any() or not filled[~plan].any():
+        return False
+    if not _is_numeric(column) or _is_flag(column):
+        return True
+    # A sheet's formulas give 0 for months to come, which plans nothing.
+    zero = (column.astype(float) == 0).to_numpy()
+    return not zero[plan & filled].all() or zero[~plan].mean() > 0.25
+
+
+def _may_be_input(
+    column: pd.Series, codes: np.ndarray, dates: pd.DatetimeIndex
+) -> bool:
+    """Whether ``column`` varies within a series, and says more than the date does."""
+    numeric = _is_numeric(column)
+    if not numeric and column.nunique() > MAX_KINDS:
+        return False
+    values = column.astype(float) if numeric else _words(column)
+    if numeric and _is_flag(column):
+        values = values.fillna(0.0)
+    kinds, found = pd.factorize(values)
+    known = kinds >= 0
+    kinds, codes, dates = kinds[known], codes[known], dates[known]
+    if _pairs(kinds, codes) == len(np.unique(codes)):
+        return False
+    weeks = dates.isocalendar().week.to_numpy(int)
+    cycles = [dates.day_of_week, dates.month, dates.quarter, dates.hour]
+    cycles += [] if numeric else [dates.year]
+    if any(_pairs(kinds, p) == len(found) == p.nunique() < len(p) / 2 for p in cycles):
+        return False
+    if not numeric:
+        return True
+    counter = pd.Series(dates).groupby(codes).rank(method="first")
+    year, month = dates.year, dates.month
+    parts = [year, month, dates.day, dates.day_of_year, weeks, counter]
+    parts += [100 * year + month, 10_000 * year + 100 * month + dates.day]
+    numbers = values.to_numpy()[known]
+    return not any(
+        _pairs(pd.factorize(numbers - np.asarray(part))[0], codes)
+        == len(np.unique(codes))
+        for part in parts
+    )
+
+
+def _pairs(first: np.ndarray, second: np.ndarray | pd.Index) -> int:
+    """How many different pairs two arrays of whole numbers from 0 make."""
+    other = np.asarray(second, np.int64)
+    return len(pd.unique(first * (other.max(initial=0) + 1) + other))
