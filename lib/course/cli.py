@@ -58,6 +58,22 @@ ExchangeOption = Annotated[
 AllowJumpsOption = Annotated[
     bool, typer.Option("--allow-jumps", help="Accept a move that looks like a split.")
 ]
+IdOption = Annotated[
+    list[str] | None,
+    typer.Option("--id", metavar="COLS", help="The columns that tell series apart."),
+]
+InputsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--inputs", metavar="COLS", help="The planned columns to use, or none."
+    ),
+]
+SumOption = Annotated[
+    str | None,
+    typer.Option(
+        "--sum", metavar="PERIOD", help="Add up sales by day, week or month."
+    ),
+]
 
 
 @app.command()
@@ -147,27 +163,38 @@ def inspect(
     encoding: EncodingOption = None,
     exchange: ExchangeOption = None,
     allow_jumps: AllowJumpsOption = False,
+    ids: IdOption = None,
+    inputs: InputsOption = None,
+    sum_by: SumOption = None,
     csv: Annotated[
         bool, typer.Option("--csv", help="Print the date and the target, unchecked.")
     ] = False,
 ) -> None:
     """Say how a file is read and whether it is fit to forecast from."""
-    from lib.data import prepare, read_series
+    from lib.data import prepare_all, read_table
     from lib.files import as_text
 
-    reading = read_series(file, date, column, order, decimal, sheet, encoding)
-    print(*reading.notes, sep="\n", file=sys.stderr if csv else sys.stdout, flush=True)
+    table = read_table(
+        file, date, column, order, decimal, sheet, encoding, ids, inputs, sum_by
+    )
+    say = partial(print, sep="\n", file=sys.stderr if csv else sys.stdout, flush=True)
+    say(*table.notes, *(f"{name}: {why}" for name, why in table.failed.items()))
     if csv:
-        series = reading.series
-        series.to_csv(
-            sys.stdout,
-            header=[as_text(series.name)],
-            index_label="date",
-            lineterminator="\n",
-        )
+        rows = table.data.dropna(subset="y").filter(["unique_id", "ds", "y"])
+        names = rows.pop("unique_id") if "unique_id" in rows else None
+        rows.columns = ["date", as_text(table.column)]
+        if names is not None and (names.nunique() > 1 or table.failed):
+            rows.insert(0, "unique_id", names.map(as_text), allow_duplicates=True)
+        rows.to_csv(sys.stdout, index=False, lineterminator="\n")
         return
-    ready = prepare(reading.series, exchange, allow_jumps=allow_jumps)
-    print(*ready.notes, "The checks before training pass.", sep="\n")
+    ready = prepare_all(table.data, 1, exchange=exchange, allow_jumps=allow_jumps)
+    say(*ready.notes, *(f"{name}: {why}" for name, why in ready.failed.items()))
+    for name, one in ready.series.items():
+        for sentence in one.dropped:
+            say(f"{name}: {sentence}" if ready.many else sentence)
+    total = len(ready.series) + len(ready.failed) + len(table.failed)
+    share = f" for {len(ready.series):,} of {total:,} series" if ready.many else ""
+    say(f"The checks before training pass{share}.")
 
 
 @app.command()

@@ -3,7 +3,7 @@
 from lib.data.demand import load_demand
 from lib.data.market import load, month_end, read_snapshot
 from lib.data.preparing import Prepared, Readied, prepare, prepare_all
-from lib.data.reading import Reading, read_series
+from lib.data.reading import Reading, Table, read_series, read_table
 from lib.data.synthetic import noisy_sine, planted_signal, random_walk
 from lib.data.timeline import Timeline
 
@@ -11,6 +11,7 @@ __all__ = [
     "Prepared",
     "Readied",
     "Reading",
+    "Table",
     "Timeline",
     "load",
     "load_demand",
@@ -22,4 +23,5 @@ __all__ = [
     "random_walk",
     "read_series",
     "read_snapshot",
+    "read_table",
 ]

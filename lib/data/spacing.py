@@ -87,19 +87,30 @@ def sparse_timeline(index: pd.DatetimeIndex) -> Timeline | None:
     unit, step = smallest_step(index)
     if unit == "month":
         return _by_month(index, step if step in MONTHS else 1)
-    if unit == "second":
-        return _by_day(index, step, False, None) if step >= 900 else None
-    if step > 1:
+    if unit == "second" and (step < 900 or DAY % step):
+        return None
+    if unit == "day" and step > 1:
         return infer_timeline(pd.date_range(index[0], periods=4, freq="7D", unit="us"))
     if usual_gap(index) >= 7 * DAY:  # perhaps with a few dates that a holiday moved
         line = infer_timeline(index)
         if index.isin(line.between(index[0], index[-1])).mean() >= 0.8:
             return line
-    days = pd.date_range(index[0], periods=28, unit="us")
+    days = pd.date_range(index[0].normalize(), periods=28, unit="us")
     seen = np.unique(index.day_of_week)
-    if (len(seen) / 7) ** len(index) < 0.002:  # too unlikely to be chance
+    if (
+        len(seen) / 7
+    ) ** index.normalize().nunique() < 0.002:  # too unlikely to be chance
         days = days[days.day_of_week.isin(seen)]
-    return _by_day(days, DAY, False, None)
+    if unit == "day":
+        return _by_day(days, DAY, False, None)
+    # The longest stretch of the day with no row is closing time, if it is long.
+    times = np.unique((index - index.normalize()).total_seconds().astype(int))
+    waits = np.diff(times, append=times[0] + DAY)
+    opens = times[(waits.argmax() + 1) % len(times)]
+    length = DAY - waits.max() + step if waits.max() > 4 * 3600 else DAY
+    slots = np.sort((opens + np.arange(0, length, step)) % DAY).astype("m8[s]")
+    every = pd.DatetimeIndex(np.add.outer(days.to_numpy(), slots).ravel())
+    return _by_day(every, step, False, None)
 
 
 def _by_month(index: pd.DatetimeIndex, step: int) -> Timeline:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
-from bs4 import UnicodeDammit
 
 from lib.data.reading.forms import is_date
 from lib.data.reading.limits import check_size
@@ -56,6 +55,10 @@ def _decode(data: bytes, encoding: str | None, notes: list[str]) -> str:
             raise InputError(
                 f"The file cannot be read as {encoding!r}; give another --encoding."
             ) from error
+    if data.isascii() and b"\0" not in data:
+        return data.decode()
+    from bs4 import UnicodeDammit  # slow to import
+
     # A byte-order mark decides; without one, the first of these that fits.
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     if data and text.original_encoding != "utf-8":
@@ -76,11 +79,11 @@ def _split(text: str, notes: list[str]) -> tuple[pd.DataFrame, str]:
             "The file is a web page or binary data, not a table; save it as CSV or "
             "xlsx, or name its --encoding."
         )
-    lines = text[:100_000].split("\n")[:200] + text[-20_000:].split("\n")[-50:]
-    separator = _separator(lines)
+    lines = text.split("\n", 200)[:200] + text.rsplit("\n", 50)[-50:]
+    separator = _separator([line[:2000] for line in lines])
     if stated := re.match(r'"?sep=([\t;|, ]).*', text, re.IGNORECASE):
         separator, text = stated[1], text[stated.end() :]
-    width = max(map(len, _rows(lines, separator))) + 1
+    width = max(_width(line, separator) for line in lines) + 1
     check_size(width * text.count("\n"))
     try:
         cells = pd.read_csv(
@@ -110,6 +113,11 @@ def _rows(lines: list[str], separator: str) -> list[list[str]]:
         next(csv.reader([line], delimiter=separator, skipinitialspace=True))
         for line in lines
     ]
+
+
+def _width(line: str, separator: str) -> int:
+    """The number of cells in ``line``, or a few more if it is very long."""
+    return len(_rows([line[:100_000]], separator)[0]) + line.count(separator, 100_000)
 
 
 def _separator(lines: list[str]) -> str:

@@ -19,10 +19,10 @@ _SHOWN = 120  # characters of a column's name in a message
 def find_dates(table: pd.DataFrame, date: str | None) -> dict[str, str]:
     """The column of dates, or the columns that make up a date, each with its role."""
     if date is not None:
-        return with_parts(table, _named(table, date, "--date"))
+        return with_parts(table, named(table, date, "--date"))
     rows = sample(table)
     found = (
-        mostly(rows, _is_plain_date)
+        mostly(rows, is_plain_date)
         or mostly(rows, _is_packed_date, lambda name: name == table.columns[0])
         or mostly(rows, is_number, lambda name: key(name) in DATES)
         or mostly(rows, _PACKED.fullmatch)
@@ -35,18 +35,19 @@ def find_dates(table: pd.DataFrame, date: str | None) -> dict[str, str]:
         found = [name for name in found if key(name) in ("date", "ds")] or found
     if len(found) > 1:
         raise InputError(
-            f"Several columns hold dates; choose one of {_listed(found)} with --date."
+            f"Several columns hold dates; choose one of {listed(found)} with --date."
         )
     if not found:
         counts = mostly(rows, lambda cell: is_date(cell) or _is_count(cell))
         raise InputError(
             "No column reads as dates; write them like 2024-01-31"
-            + (f", or choose one of {_listed(counts)} with --date." if counts else ".")
+            + (f", or choose one of {listed(counts)} with --date." if counts else ".")
         )
     return with_parts(table, found[0])
 
 
-def _is_plain_date(cell: str) -> bool:
+def is_plain_date(cell: str) -> bool:
+    """Whether ``cell`` is a date that could be nothing else."""
     # 2024 JAN is also a number, in the currency JAN.
     number = is_number(cell) and not re.search("[A-Z]{3}", cell)
     return is_date(cell) and not number and not is_span(cell)
@@ -65,47 +66,56 @@ def _is_count(cell: str) -> bool:
 def find_target(table: pd.DataFrame, column: str | None, dates: list[str]) -> str:
     """The column asked for, else a close, else the only column of numbers."""
     if column is not None:
-        name = _named(table, column, "--column")
+        name = named(table, column, "--column")
         if name in dates:
             raise InputError(f"{name!r} holds the dates; choose another --column.")
         return name
     others = table.drop(columns=dates)
-    numeric = mostly(sample(others), is_number)
-    numeric = [name for name in numeric if not _counts_rows(others[name])] or numeric
-    quotes = {"open", "high", "low"} <= set(map(key, others))
-    for wanted in [*CLOSES, *(["last", "price", "lastprice"] if quotes else []), "y"]:
-        if found := [name for name in others if key(name) == wanted]:
-            numeric = found
-            break
+    numeric = usual_target(others) or candidates(others)
     if len(numeric) == 1 or others.shape[1] == 1:
         return (numeric or others.columns)[0]
+    raise no_target(numeric, table)
+
+
+def candidates(others: pd.DataFrame) -> list[str]:
+    """The columns of numbers, but for one that only numbers the rows."""
+    numeric = mostly(sample(others), is_number)
+    return [name for name in numeric if not _counts_rows(others, name)] or numeric
+
+
+def usual_target(others: pd.DataFrame) -> list[str]:
+    """The adjusted close, else the close, else ``y``, if there is such a column."""
+    keys = {name: key(name) for name in others}
+    quotes = {"open", "high", "low"} <= set(keys.values())
+    for wanted in [*CLOSES, *(["last", "price", "lastprice"] if quotes else []), "y"]:
+        if found := [name for name in keys if keys[name] == wanted]:
+            return found
+    return []
+
+
+def no_target(numeric: list[str], names: Iterable[str]) -> InputError:
+    """The error for several ``numeric`` columns to choose from, or none."""
     if not numeric:
-        raise InputError(
-            f"No column besides the dates holds numbers (there are {_listed(table)}); "
+        return InputError(
+            f"No column besides the dates holds numbers (there are {listed(names)}); "
             "add one, or check --date and --column."
         )
-    raise InputError(
-        f"Several columns could be the target; choose one of {_listed(numeric)} with "
+    return InputError(
+        f"Several columns could be the target; choose one of {listed(numeric)} with "
         "--column."
     )
 
 
-def _counts_rows(column: pd.Series) -> bool:
-    """Whether ``column`` is the row number that pandas and R write."""
-    steps = pd.to_numeric(column.head(SAMPLE), errors="coerce").dropna().diff().dropna()
-    unnamed = key(column.name) in (
-        "column1",
-        "unnamed0",
-        "index",
-        "id",
-        "no",
-        "row",
-        "",
-    )
-    return unnamed and steps.abs().median() == 1
+def _counts_rows(table: pd.DataFrame, name: str) -> bool:
+    """Whether a column is the row number that pandas and R write."""
+    if key(name) not in ("column1", "unnamed0", "index", "id", "no", "row", ""):
+        return False
+    numbers = pd.to_numeric(table[name].head(SAMPLE), errors="coerce").dropna()
+    return numbers.diff().dropna().abs().median() == 1
 
 
-def _named(table: pd.DataFrame, wanted: str, option: str) -> str:
+def named(table: pd.DataFrame, wanted: str, option: str) -> str:
+    """The column that ``option`` means by ``wanted``: a name, or a number from 1."""
     if wanted in table:
         return wanted
     found = [name for name in table if name.casefold() == wanted.casefold()]
@@ -115,12 +125,13 @@ def _named(table: pd.DataFrame, wanted: str, option: str) -> str:
         found = list(table.columns[int(wanted) - 1 : int(wanted)])
     if len(found) != 1:
         raise InputError(
-            f"There is no column {wanted!r}; choose one of {_listed(table)} with "
+            f"There is no column {wanted!r}; choose one of {listed(table)} with "
             f"{option}."
         )
     return found[0]
 
 
-def _listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
+    """The first few ``names``, for a message."""
     shown = [repr(name[:_SHOWN]) for name in names]
     return ", ".join(shown[:20]) + (" and more" if shown[20:] else "")

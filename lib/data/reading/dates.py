@@ -25,12 +25,7 @@ def parse_dates(
     >>> parse_dates(cells, None, []).strftime("%m-%d").tolist()
     ['01-02', '01-13', '02-01']
     """
-    texts = cells.to_numpy()
-    groups = [
-        (form, rows, _numbers(texts[rows], form))
-        for written, rows in by_shape(cells).items()
-        if (form := form_of(written))
-    ]
+    groups = _groups(cells)
     fields = {name for form, _, _ in groups for name in form.fields}
     open_fields = fields & set("123")
     orders = [order] if order else list(ORDERS)[: len(open_fields) or 1]
@@ -60,6 +55,27 @@ def parse_dates(
             minutes = 60 * numbers.get("zH", 0) + numbers.get("zM", 0)
             offsets[rows] = -minutes if form.clock.get("sign") == "-" else minutes
     return past_midnight(on_one_clock(index, pd.Series(offsets).dropna(), notes), notes)
+
+
+def unreal(cells: pd.Series, order: str | None) -> np.ndarray:
+    """Which ``cells`` are like 30 February, under the order that leaves the fewest."""
+    kinds, distinct = pd.factorize(cells)
+    groups = _groups(pd.Series(distinct, dtype=object))
+    readings = [
+        _times(groups, name, weekday).isna()
+        for name in ([order] if order else ORDERS)
+        for weekday in ("Mon", "Sun")
+    ]
+    return min(readings, key=np.sum)[kinds]
+
+
+def _groups(cells: pd.Series) -> list[_Group]:
+    texts = cells.to_numpy()
+    return [
+        (form, rows, _numbers(texts[rows], form))
+        for written, rows in by_shape(cells).items()
+        if (form := form_of(written))
+    ]
 
 
 def _has_short_year(form: Form) -> bool:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from babel.dates import get_day_names, get_month_names
 
 from lib.data.reading.shapes import by_shape, shape
 
@@ -77,6 +76,8 @@ def named_month(word: str) -> int | None:
 @cache
 def _names(language: str) -> dict[str, int]:
     """Months as 1 to 12 and weekdays as 0, by every start of three letters or more."""
+    from babel.dates import get_day_names, get_month_names
+
     days = [(0, name) for name in get_day_names("wide", locale=language).values()]
     months = get_month_names("wide", locale=language).items()
     return {"mrz": 3} | {

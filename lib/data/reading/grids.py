@@ -89,7 +89,8 @@ def unfolded(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame | None:
 def _side(labels: Iterable[str], kind: str) -> list[str]:
     """The ``labels`` of that kind, if they are enough for one side of a grid."""
     number, least = _LABELS[kind]
-    found = [label for label in dict.fromkeys(labels) if number(label)]
+    distinct = dict.fromkeys(labels)
+    found = list(filter(number, distinct)) if len(distinct) >= least else []
     return found if len(found) >= least else []
 
 

@@ -1,8 +1,8 @@
 """How large a file may be."""
 
+from lib.data.limits import MAX_ROWS
 from lib.errors import InputError
 
-MAX_ROWS = 2_000_000
 MAX_BYTES = 200_000_000
 MAX_CELLS = 50_000_000  # of a sheet, from A1 to its last row and column
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +49,14 @@ class _Form(NamedTuple):
 def is_missing(text: str) -> bool:
     """Whether ``text`` is blank or a mark such as ``null``, ``.`` or ``#N/A``."""
     return bool(_MISSING.fullmatch(shape(text.strip())))
+
+
+def are_missing(cells: pd.Series) -> np.ndarray:
+    """Which of ``cells`` are blank or a mark for a missing value."""
+    missing = np.zeros(len(cells), bool)
+    for written, rows in by_shape(cells).items():
+        missing[rows] = is_missing(written)
+    return missing
 
 
 def is_number(text: str) -> bool:
@@ -117,6 +126,7 @@ def parse_numbers(
     return values
 
 
+@lru_cache(maxsize=4096)
 def _form(written: str) -> _Form | None:
     match = _NUMBER.fullmatch(written)
     if not match:

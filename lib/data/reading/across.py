@@ -1,0 +1,124 @@
+"""Turn a table with dates across and a row for each series, so that dates run down."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from lib.data.limits import check_size
+from lib.data.reading.columns import is_plain_date, named
+from lib.data.reading.forms import is_date, is_span, named_month
+from lib.data.reading.ids import is_total
+from lib.data.reading.numbers import is_number
+from lib.data.reading.table import SAMPLE, mostly, sample, stripped
+from lib.errors import InputError
+
+DATE = "Date"
+FEWEST = 3  # dates in a header
+
+
+def turned(
+    cells: pd.DataFrame, ids: list[str], notes: list[str]
+) -> pd.DataFrame | None:
+    """A column of dates and one for each row, if the header is a run of dates.
+
+    The rows of the result are numbered by their columns in the file.
+    """
+    if not (found := _header(cells)):
+        return None
+    line, dated = found
+    header, body = stripped(cells.loc[line]), cells.loc[line + 1 :]
+    body = body[(body[dated].to_numpy() != "").any(axis=1)]
+    body = body[(body[dated[0]].to_numpy() != cells.loc[line, dated[0]])]
+    labels = body.loc[:, : dated[0]].iloc[:, :-1].map(str.strip)
+    labels.columns = [header[c] or f"column {c + 1}" for c in labels]
+    labels = labels.loc[:, (labels != "").any() & ~labels.columns.duplicated()]
+    rows = sample(body[dated[:: max(1, len(dated) // 5)]].rename(columns=str))
+    if body.empty or mostly(rows, is_plain_date) or _is_calendar(labels, header[dated]):
+        return None
+    totals = labels.map(is_total).any(axis=1).to_numpy(bool)
+    if totals.any() and not totals.all():
+        notes.append(f"Left out totals, such as line {body.index[totals][0]}.")
+        body, labels = body[~totals], labels[~totals]
+    check_size(series=len(body))
+    names = _names(labels, ids)
+    notes.append(f"Dates run across line {line}, with a row for each series.")
+    table = pd.DataFrame(body[dated].to_numpy().T, np.array(dated) + 1, names)
+    table.insert(0, DATE, header[dated].to_numpy(), allow_duplicates=True)
+    return table.astype(object)
+
+
+def _header(cells: pd.DataFrame) -> tuple[int, list[int]] | None:
+    """The first line of dates, and their columns, unless numbers come before it."""
+    for line, row in cells.head(SAMPLE).iterrows():
+        filled = stripped(row)[lambda cell: cell != ""]
+        dates = filled[[is_date(cell) for cell in filled]]
+        if len(dates) >= max(FEWEST, len(filled) / 3) and dates.is_unique:
+            if all(is_plain_date(cell) or is_span(cell) for cell in dates):
+                return line, dates.index.tolist()
+            if _count_up(dates):
+                return line, dates.index.tolist()
+        if sum(map(is_number, filled)) >= 2:
+            break
+    return None
+
+
+def _count_up(dates: pd.Series) -> bool:
+    """Whether numbers are years that follow each other, or like 202401 and in order."""
+    if not all(re.fullmatch(r"(19|20)\d\d([01]\d([0-3]\d)?)?", cell) for cell in dates):
+        return False
+    steps = np.diff(dates.astype("int64"))
+    years = len(dates.iloc[0]) == 4
+    return abs(np.sign(steps).sum()) == len(steps) and (
+        not years or bool((abs(steps) == 1).all())
+    )
+
+
+def _is_calendar(labels: pd.DataFrame, dates: pd.Series) -> bool:
+    """Whether the rows are the months or quarters of the years across, or are dated."""
+    if dates.str.len().max() > 9 or not dates.str.fullmatch(r"[FY \d/-]+").all():
+        return False
+    for name, column in labels.items():
+        kinds = column.unique()[:SAMPLE]
+        parts = sum(
+            bool(
+                is_plain_date(kind)
+                or re.fullmatch(r"(q|qtr|quarter) ?[1-4]|m\d\d", kind.lower())
+                or named_month(kind.lower().rstrip("."))
+            )
+            for kind in kinds
+        )
+        if parts > len(kinds) / 2 or str(name).lower() in ("month", "quarter"):
+            return True
+    return False
+
+
+def _names(labels: pd.DataFrame, ids: list[str]) -> list[str]:
+    """A name for each row, from the fewest labels that tell the rows apart."""
+    if labels.shape[1] == 0:
+        return [f"line {line}" for line in labels.index]
+    # A group's label is often written only on its first row.
+    labels = labels.where(labels != "").astype(object)
+    labels = labels.apply(lambda column: _carried(column, labels))
+    chosen = [named(labels, name, "--id") for name in ids]
+    while not ids and (not chosen or labels.duplicated(chosen).any()):
+        left = {n: labels.duplicated([*chosen, n]).sum() for n in labels}
+        best = min(left, key=left.__getitem__)
+        if best in chosen or (chosen and left[best] == labels.duplicated(chosen).sum()):
+            break
+        chosen = [name for name in labels if name in (*chosen, best)]
+    names = labels[chosen].agg("/".join, axis=1)
+    if names.duplicated().any():
+        lines = names.index[names == names[names.duplicated()].iloc[0]]
+        raise InputError(
+            f"Lines {lines[0]} and {lines[1]} are both named {names[lines[0]]!r}; give "
+            "each row a name of its own" + (", or leave out --id." if ids else ".")
+        )
+    return [name or f"line {line}" for line, name in names.items()]
+
+
+def _carried(column: pd.Series, labels: pd.DataFrame) -> pd.Series:
+    outer = column.name != labels.columns[-1]
+    last = np.maximum.accumulate(np.where(column.notna(), np.arange(len(column)), 0))
+    column = pd.Series(column.to_numpy()[last], column.index) if outer else column
+    return column.where(column.notna(), "")

@@ -1,0 +1,124 @@
+"""Find the columns that tell a long table's series apart, and name each series."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from lib.data.limits import check_size
+from lib.data.reading.numbers import is_number
+from lib.data.reading.table import key, mostly, sample, stripped
+
+REPEATS = 0.05  # of the rows, the most that may repeat a date within their series
+_CODE = re.compile(
+    r"(store|shop|branch|dept|department|item|product|article|part|sku|site|region|zone"
+    r"|location|station|meter|sensor|series|customer|client|account|invoice|order"
+    r"|receipt|transaction|category|zip|ean|upc|plu|filiale|artikel)"
+    r"(id|no|nr|nbr|num|number|code|key)?|.*code|id"
+)
+_ID = re.compile(r"[\W_](id|no|nr|nbr)\.?$|[a-z](?-i:I[Dd])$", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(grand |sub-?)?totals?:?|.* total|sum|summe|gesamt|average", re.IGNORECASE
+)
+
+
+def is_code(name: str) -> bool:
+    """Whether a column so named holds labels, even if they are numbers.
+
+    Examples
+    --------
+    >>> is_code("store_nbr"), is_code("CustomerID"), is_code("Paid")
+    (True, True, False)
+    """
+    return bool(_CODE.fullmatch(key(name)) or _ID.search(name))
+
+
+def is_total(label: str) -> bool:
+    """Whether a row so labelled adds up other rows."""
+    return bool(_TOTAL.fullmatch(label))
+
+
+def find_ids(others: pd.DataFrame, dates: np.ndarray, target: bool) -> list[str]:
+    """The fewest of ``others`` under which ``dates`` stop repeating, if there are such.
+
+    ``target`` says whether the column of values is still among them.
+    """
+    if given := [name for name in others if key(name) == "uniqueid"]:
+        return given[:1]
+    days = pd.factorize(dates)[0]
+    if _repeats(days) <= len(days) / 50:
+        tags = [name for name in others if key(name) in ("symbol", "ticker")]
+        return [name for name in tags if _kinds(others[name]).any()][:1]
+    fresh = ~others.assign(**{"": days}).duplicated().to_numpy()
+    others, days = others[fresh], days[fresh]
+    numeric = mostly(sample(others), is_number)
+    values = [name for name in numeric if not is_code(name)] or numeric
+    kinds = {name: _kinds(others[name]) for name in others}
+    if target and values:
+        del kinds[values[-1]]
+    chosen: list[str] = []
+    groups = np.zeros(len(days), int)
+    for unnamed in (False, True):  # numbers that may be measurements come last
+        while left := _repeats(days, groups):
+            gains = {}
+            for name in kinds:
+                if name in chosen or (name in values and not unnamed):
+                    continue
+                finer = _joint(groups, kinds[name])
+                gain, cost = left - _repeats(days, finer), finer.max() - groups.max()
+                if gain >= 1.5 * cost > 0 and (
+                    name not in values or _is_dense(days, finer)
+                ):
+                    gains[name] = gain, -cost
+            if not gains:
+                break
+            chosen.append(max(gains, key=gains.__getitem__))
+            groups = _joint(groups, kinds[chosen[-1]])
+    if _repeats(days, groups) > REPEATS * len(days):
+        return []
+    return [name for name in others if name in chosen]
+
+
+def series_names(ids: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
+    """The number of each row's series, and their names in order of appearance."""
+    labels = [_labels(ids[name]) for name in ids]
+    codes = np.zeros(len(ids), int)
+    for column in labels:
+        codes = _joint(codes, pd.factorize(column)[0])
+    first = np.unique(codes, return_index=True)[1]
+    check_size(series=len(first))
+    return codes, ["/".join(column[row] for column in labels) for row in first]
+
+
+def _labels(column: pd.Series) -> np.ndarray:
+    """Each row's label. A pivot table writes one only on the first row that has it."""
+    cells = stripped(column).to_numpy()
+    written = cells != ""
+    if written[:1].all() and written.mean() <= 0.5:
+        above = np.maximum.accumulate(np.where(written, np.arange(len(cells)), 0))
+        if not (written[1:] & (cells[1:] == cells[above][:-1])).any():
+            return cells[above]
+    return np.where(written, cells, "(blank)")
+
+
+def _kinds(column: pd.Series) -> np.ndarray:
+    return pd.factorize(_labels(column))[0]
+
+
+def _joint(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return pd.factorize(first * (second.max(initial=0) + 1) + second)[0]
+
+
+def _repeats(days: np.ndarray, groups: np.ndarray | None = None) -> int:
+    """How many rows have the date of an earlier row in their group."""
+    pairs = days if groups is None else _joint(groups, days)
+    return len(days) - int(pairs.max(initial=-1)) - 1
+
+
+def _is_dense(days: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether the groups have most dates between their first and last, as series do."""
+    spans = pd.Series(days).groupby(groups).agg(["min", "max", "nunique"])
+    long = spans["nunique"].median() >= 3
+    return (
+        long and spans["nunique"].sum() > 0.8 * (spans["max"] - spans["min"] + 1).sum()
+    )

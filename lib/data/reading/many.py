@@ -1,0 +1,365 @@
+"""Read a file of one series or many, with any plan, as a long table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lib.data.checks import counted, label
+from lib.data.limits import check_size
+from lib.data.reading import across, numbers
+from lib.data.reading.cells import Cells, read_cells
+from lib.data.reading.columns import (
+    candidates,
+    find_dates,
+    find_target,
+    listed,
+    named,
+    no_target,
+    usual_target,
+)
+from lib.data.reading.dates import unreal
+from lib.data.reading.forms import period_days
+from lib.data.reading.ids import find_ids, is_code, is_total, series_names
+from lib.data.reading.plans import read_inputs
+from lib.data.reading.rows import (
+    checked_options,
+    dated,
+    dates_as_text,
+    decimal_hint,
+    explained,
+    gridded,
+    lost_rows,
+    no_values,
+    not_a_date,
+    oldest_first,
+    summary,
+)
+from lib.data.reading.shapes import quote
+from lib.data.reading.sums import PERIODS, summed
+from lib.data.reading.table import CLOSES, key, stripped
+from lib.data.reading.targets import closes, find_targets, without_totals
+from lib.data.reading.workbooks import check_stored
+from lib.errors import InputError
+
+
+@dataclass(frozen=True)
+class Table:
+    """A file's series, and notes on what was read, dropped and assumed.
+
+    Attributes
+    ----------
+    data
+        ``unique_id`` if the file tells series apart, ``ds``, ``y`` and then the inputs.
+        ``y`` is NaN in the rows of the plan.
+    column
+        The name of the target, such as ``Sales``.
+    failed
+        Why each series that is not in ``data`` could not be read.
+    """
+
+    data: pd.DataFrame
+    column: str
+    notes: tuple[str, ...]
+    failed: dict[str, str]
+
+
+def read_table(
+    path: Path | str,
+    date: str | None = None,
+    column: str | None = None,
+    order: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    ids: Sequence[str] | None = (),
+    inputs: Sequence[str] | None = None,
+    sum_by: str | None = None,
+) -> Table:
+    """Read a long or wide file, or one with a row for each sale, for ``prepare_all``.
+
+    Parameters
+    ----------
+    date, column, order, decimal, sheet, encoding
+        As for ``read_series``.
+    ids
+        The columns that tell series apart. By default they are found from the rows.
+    inputs
+        The columns to keep as inputs, or ``none``. By default, those that are filled in
+        the rows after the last value.
+    sum_by
+        ``day``, ``week`` or ``month``, to add up a row for each sale.
+
+    Examples
+    --------
+    >>> from lib.data.market import BUNDLED
+    >>> table = read_table(BUNDLED / "IXIC.csv", column="Close")
+    >>> table.column, list(table.data)
+    ('Close', ['ds', 'y'])
+    """
+    decimal = checked_options(order, decimal)
+    ids = [ids] if isinstance(ids, str) else list(ids or ())
+    if inputs is not None:
+        inputs = [inputs] if isinstance(inputs, str) else list(inputs)
+        inputs = [] if [name.lower() for name in inputs] == ["none"] else inputs
+    if sum_by is not None and sum_by not in PERIODS:
+        raise InputError("--sum must be day, week or month.")
+    if sum_by and inputs:
+        raise InputError(
+            "Rows that are added up have no plan; leave out --inputs, or give a row "
+            "for each date in place of --sum."
+        )
+    notes: list[str] = []
+    cells = read_cells(Path(path), sheet, encoding, notes)
+    check_size(series=(cells.grid.shape[1] > 25_000) * (cells.grid.shape[1] - 2))
+    with explained(cells.grid):
+        table = None if date else across.turned(cells.grid, _split(ids), notes)
+        if turned := table is not None:
+            date, ids = "1", []
+        else:
+            table, date = gridded(cells.grid, date, column, notes)
+        reader = _Reader(table, find_dates(table, date), cells, decimal, turned, notes)
+        if column is not None:
+            column = find_target(table, column, reader.date_names)
+        wanted = None if inputs is None else _columns(table, inputs, "--inputs")
+        reader.split(_columns(table, ids, "--id"), column, wanted, bool(sum_by))
+        reader.date(column, order)
+        targets = [column] if column else reader.targets(wanted, bool(sum_by))
+    return reader.read(targets, wanted, sum_by)
+
+
+def _split(given: Sequence[str]) -> list[str]:
+    return [
+        name.strip() for names in given for name in names.split(",") if name.strip()
+    ]
+
+
+def _columns(table: pd.DataFrame, given: Sequence[str], option: str) -> list[str]:
+    """The columns that an option names, one by one or with commas between."""
+    names = [n for one in given for n in ([one] if one in table else _split([one]))]
+    return list(dict.fromkeys(named(table, name, option) for name in names))
+
+
+class _Reader:
+    """A table on its way from text to series, and the series that it has lost."""
+
+    def __init__(
+        self,
+        table: pd.DataFrame,
+        roles: dict[str, str],
+        cells: Cells,
+        decimal: str | None,
+        turned: bool,
+        notes: list[str],
+    ) -> None:
+        self.date_names = list(roles)
+        self.when = dates_as_text(table, roles, cells.epoch, notes)
+        self.others = table.drop(columns=self.date_names)
+        self.separator, self.decimal = cells.separator, decimal
+        self.turned, self.notes = turned, notes
+        self.ids: list[str] = []
+        self.codes, self.names = np.zeros(len(table), int), [""]
+        self.failed: dict[str, str] = {}
+
+    def split(
+        self, ids: list[str], column: str | None, inputs: list[str] | None, sums: bool
+    ) -> None:
+        """Give each row its series."""
+        taken = [*self.date_names, *filter(None, [column]), *ids, *(inputs or ())]
+        if twice := [name for name in taken if taken.count(name) > 1]:
+            raise InputError(
+                f"Column {twice[0]!r} can be only one of the dates, the --column, an "
+                "--id and one of the --inputs."
+            )
+        free = self.others.drop(columns=taken, errors="ignore")
+        rows = period_days(self.when) > 0
+        if sums:
+            ids = ids or [name for name in free if key(name) == "uniqueid"][:1]
+        elif not ids and not self.turned and rows.any():
+            ids = find_ids(free[rows], self.when.to_numpy()[rows], column is None)
+        if not ids:
+            return
+        self.ids = ids
+        self.codes, self.names = series_names(self.others[ids])
+        self.others = self.others.drop(columns=ids)
+        totals = [
+            code
+            for code, name in enumerate(self.names)
+            if any(map(is_total, name.split("/")))
+        ]
+        if totals and len(np.setdiff1d(self.codes[rows], totals)) > 1:
+            self.notes.append(f"Left out totals, such as {self.names[totals[0]]!r}.")
+            self._keep(~np.isin(self.codes, totals))
+
+    def date(self, column: str | None, order: str | None) -> None:
+        """Keep the rows that have dates. A bad one costs only its own series."""
+        numeric = [column] if column else candidates(self.others.iloc[:, :50])
+        if not (numeric := numeric or list(self.others)):
+            self.others = self.others.assign(**{"": ""})
+        probe = (usual_target(self.others[numeric]) or numeric or [""])[0]
+        if self.ids:
+            rows = period_days(self.when) > 0
+            bad = lost_rows(self.when, stripped(self.others[probe]), rows)
+            faults = {row: not_a_date(self.when, row) for row in bad}
+            for row in np.flatnonzero(rows)[unreal(self.when[rows], order)]:
+                faults[row] = f"{quote(self.when, row)} is not a real date; correct it."
+            lost = {self.codes[row]: faults[row] for row in sorted(faults)[::-1]}
+            if len(lost) < len(np.unique(self.codes[rows])):
+                self.failed |= {self.names[code]: lost[code] for code in sorted(lost)}
+                self._keep(~np.isin(self.codes, list(lost)))
+        what = stripped(self.others[probe])
+        kept, self.dates = dated(self.when, what, order, self.notes, self.codes)
+        self._keep(kept)
+
+    def targets(self, inputs: list[str] | None, sums: bool) -> list[str]:
+        """The columns to forecast: several if the file is wide, none to count rows."""
+        others = self.others.drop(columns=inputs or [])
+        if sums:
+            numeric = [name for name in candidates(others) if not is_code(name)]
+            found = usual_target(others) or numeric
+            if not found:
+                return []
+        else:
+            said = None if inputs is None else bool(inputs)
+            found = find_targets(others, self.codes, self.dates, said)
+        if not found or (len(found) > 1 and (self.ids or sums) and not self.turned):
+            raise no_target(found, [*self.date_names, *self.ids, *self.others])
+        return found
+
+    def read(
+        self, targets: list[str], inputs: list[str] | None, sum_by: str | None
+    ) -> Table:
+        """The values of ``targets``, with their inputs or added up."""
+        self.hint = decimal_hint(self.others, targets, self.separator)
+        rest = self.others.drop(columns=targets)
+        column, rows, cells = self._stacked(targets)
+        check_stored(cells.to_frame())
+        said: list[str] = []
+        y = self._numbers(cells, said)
+        self.notes += dict.fromkeys(said)
+        data = pd.DataFrame({"code": self.codes, "ds": self.dates[rows], "y": y})
+        if len(targets) > 1:
+            wide = pd.DataFrame(y.reshape(len(targets), -1).T, columns=self.names)
+            kept = set(without_totals(wide, self.notes))
+            data = data[np.array([name in kept for name in self.names])[self.codes]]
+            self.notes.append(
+                f"Took each {'row' if self.turned else 'column'} as a series; "
+                "--column chooses just one."
+            )
+        quotes = key(column) in CLOSES or usual_target(self.others) not in ([], ["y"])
+        if not sum_by and (inputs or (inputs is None and not quotes and rest.shape[1])):
+            found = read_inputs(
+                rest.iloc[rows],
+                self.codes,
+                self.dates[rows],
+                ~np.isnan(y),
+                inputs,
+                lambda text: self._numbers(text, []),
+            )
+            data = data.assign(**{n: values[data.index] for n, values in found.items()})
+        data = self._survivors(data, column)
+        if sum_by:
+            data = self._survivors(summed(data, sum_by, self.notes), column, data)
+        return self._table(data, column, bool(inputs), "Values are in %." in said)
+
+    def _keep(self, rows: np.ndarray) -> None:
+        self.when, self.others = self.when[rows], self.others[rows]
+        self.codes = self.codes[rows]
+
+    def _stacked(self, targets: list[str]) -> tuple[str, np.ndarray, pd.Series]:
+        """The target's name, and each value's row and text, series by series."""
+        rows = np.arange(len(self.others))
+        if not targets:
+            self.notes.append("No column holds amounts, so the rows were counted.")
+            return "Count", rows, pd.Series("1", self.others.index, dtype=object)
+        if len(targets) == 1:
+            return targets[0], rows, stripped(self.others[targets[0]])
+        cells = self.others[targets].to_numpy().T.ravel()
+        check_size(rows=np.count_nonzero(cells != ""), series=len(targets))
+        symbols = closes(self.others)
+        self.names = [symbols.get(name, name) for name in targets]
+        self.codes = np.arange(len(targets)).repeat(len(rows))
+        column = "Value"
+        if targets[0] in symbols:
+            column = "Adj Close" if "adj" in targets[0].lower() else "Close"
+        rows = np.tile(rows, len(targets))
+        text = pd.Series(cells, self.others.index[rows], dtype=object, name=column)
+        return column, rows, stripped(text)
+
+    def _numbers(
+        self, cells: pd.Series, notes: list[str], codes: np.ndarray | None = None
+    ) -> np.ndarray:
+        """``cells`` as floats. Halving finds the series that cannot be read."""
+        codes = self.codes if codes is None else codes
+        kinds, said = np.unique(codes), list[str]()
+        if len(kinds) == 1 and cells.name == "Value" and not self.ids:
+            cells = cells.rename(self.names[kinds[0]] or cells.name)
+        try:
+            values = numbers.parse_numbers(cells, self.decimal, self.hint, said)
+            notes += said
+        except InputError as error:
+            values = np.full(len(cells), np.nan)
+            if len(kinds) == 1:
+                cause = str(error)
+                cause = (
+                    cause.replace(" on line ", " in column ") if self.turned else cause
+                )
+                self.failed.setdefault(self.names[kinds[0]], cause)
+                return values
+            low = codes < kinds[len(kinds) // 2]
+            for half in (low, ~low):
+                values[half] = self._numbers(cells[half], notes, codes[half])
+        return values
+
+    def _survivors(
+        self, data: pd.DataFrame, column: str, before: pd.DataFrame | None = None
+    ) -> pd.DataFrame:
+        """The rows of the series that have values and no fault."""
+        given = (data if before is None else before)["code"].unique()
+        for code in np.setdiff1d(given, data["code"][data["y"].notna()]):
+            name = self.names[code]
+            self.failed.setdefault(
+                name,
+                "It has no sale in a whole period; use --sum day."
+                if before is not None
+                else ("It has no values; fill them in." if name else no_values(column)),
+            )
+        data = data[~np.array([n in self.failed for n in self.names])[data["code"]]]
+        if data.empty:
+            raise InputError(next(iter(self.failed.values())))
+        if data.shape[1] == 3 and data["y"].hasnans:
+            if len(self.names) == 1 or self.ids:
+                empty = data["ds"][data["y"].isna()]
+                self.notes.append(
+                    f"Dropped {counted(len(empty), 'row')} with no value, such as "
+                    f"{label(empty.iloc[0])}."
+                )
+            data = data.dropna(subset="y")
+        return data
+
+    def _table(
+        self, data: pd.DataFrame, column: str, chosen: bool, percent: bool
+    ) -> Table:
+        many = bool(self.ids) or len(self.names) > 1
+        order = oldest_first(pd.DatetimeIndex(data["ds"]), [] if many else self.notes)
+        data = data.iloc[order].sort_values("code", kind="stable")
+        codes = data.pop("code").to_numpy()
+        valued = data.dropna(subset="y").set_index("ds")["y"].rename(column)
+        first = summary(valued, self.date_names, len(np.unique(codes)) if many else 0)
+        if self.ids:
+            self.notes.append(
+                f"Told the series apart by {listed(self.ids)}; --id chooses."
+            )
+        if inputs := list(data.columns[2:]):
+            self.notes.append(
+                f"Took the rows after the last value as the plan for {listed(inputs)}; "
+                "--inputs chooses, and --inputs none uses no plan."
+            )
+        if many:
+            data.insert(0, "unique_id", np.array(self.names, object)[codes])
+        data = data.reset_index(drop=True)
+        data.attrs = {"column": column, "percent": percent}
+        data.attrs |= {"inputs": inputs} if chosen else {}
+        return Table(data, column, (first, *self.notes), self.failed)
