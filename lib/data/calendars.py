@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from lib.data.checks import check_length
-from lib.data.counts import omits_zeros
-from lib.data.placing import check_timeline
+from lib.data.counts import is_small_count, nears_zero
+from lib.data.placing import MAX_GAPS, check_timeline
 from lib.data.prices import is_price_like
 from lib.data.spacing import infer_timeline, smallest_step, sparse_timeline
 from lib.data.timeline import SECONDS, Timeline
@@ -35,8 +35,8 @@ class Calendars:
     ) -> tuple[Timeline, bool]:
         """The series' timeline, and whether the rows that it lacks had no sale."""
         index = series.index
-        counts = not self._exchange and omits_zeros(series)
-        line = self._of_counts(index, saved) if counts else None
+        counts = not self._exchange and is_small_count(series)
+        line = self._of_counts(series, saved) if counts else None
         zeros = line is not None
         if line is None:
             line = self._of_values(index, saved)
@@ -66,7 +66,7 @@ class Calendars:
         return sparse_timeline(self.dates) if len(self.dates) > 2 else None
 
     def _of_values(self, index: pd.DatetimeIndex, saved: Timeline | None) -> Timeline:
-        known = [saved] if saved else [line for line, _ in self._used.most_common()]
+        known = [saved] if saved else [line for line, _ in self._used.most_common(5)]
         for line in known:
             if self.is_complete(index, line):
                 return line
@@ -91,11 +91,9 @@ class Calendars:
             self._inferred[key] = infer_timeline(index, self._market, self._exchange)
         return self._inferred[key]
 
-    def _of_counts(
-        self, index: pd.DatetimeIndex, saved: Timeline | None
-    ) -> Timeline | None:
-        """The timeline on which small counts have gaps, if there is one."""
-        line = saved or self._shared
+    def _of_counts(self, series: pd.Series, saved: Timeline | None) -> Timeline | None:
+        """The timeline on which small counts have left out zeros, if they have."""
+        index, line = series.index, saved or self._shared
         if len(index) >= TELLING and (
             line is None or smallest_step(index) != (line.unit, line.step)
         ):
@@ -104,10 +102,13 @@ class Calendars:
                 return None
         if line is None:
             return None
-        if self.is_complete(index, line):
-            # Its last sale may be its last row, if the others leave out zeros too.
-            return line if self._sparse > self._used.total() / 2 else None
+        others_have = self._sparse > self._used.total() / 2
+        if self.is_complete(index, line):  # though its last sale may be long ago
+            return line if others_have else None
         if len(index) >= TELLING and self.is_complete(index, self._own(index)):
+            return None
+        present = len(index) / max(1, len(line.between(index[0], index[-1])))
+        if not (others_have or nears_zero(series) or present < 1 - MAX_GAPS):
             return None
         self._sparse += 1
         return line

@@ -14,20 +14,22 @@ _MEASURE = re.compile(
 )
 
 
-def omits_zeros(series: pd.Series) -> bool:
+def is_small_count(series: pd.Series) -> bool:
     """Whether ``series`` holds small whole counts, none of them zero.
-
-    A count that stays well clear of zero, such as 15 to 18 staff, is not one of them.
 
     Examples
     --------
-    >>> omits_zeros(pd.Series([1, 4, 2, 1])), omits_zeros(pd.Series([15, 18, 16, 17]))
+    >>> is_small_count(pd.Series([1, 4, 2])), is_small_count(pd.Series([1, 0, 2]))
     (True, False)
     """
     values = series.to_numpy()
     if (values % 1).any() or values.min() < 1 or _MEASURE.search(str(series.name)):
         return False
-    usual = np.median(values)
-    if usual > SMALL or values.min() > max(3, usual / 2):
+    if np.median(values) > SMALL:
         return False
-    return np.ptp(values) < 3 or not is_price_like(series)
+    return bool(np.ptp(values) < 3) or not is_price_like(series)
+
+
+def nears_zero(counts: pd.Series) -> bool:
+    """Whether ``counts`` come close to zero, as 15 to 18 staff do not."""
+    return bool(counts.min() <= max(3, counts.median() / 2))

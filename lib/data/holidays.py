@@ -11,7 +11,11 @@ from lib.errors import InputError
 
 NAME = "Public holidays"
 ENDS_A_WEEK = (4, 5, 6)  # Friday to Sunday; other weekdays start theirs
-_IN_LIEU = re.compile(r"\s*\((observed|estimated|in lieu|substitute)[^)]*\)", re.I)
+_ASIDE = re.compile(
+    r"\s*\((observed|estimated|in lieu|substitute)[^)]*\)|^alternative holiday for ",
+    re.IGNORECASE,
+)
+_IN_LIEU = re.compile("observed|in lieu|^alternative|^substitute", re.IGNORECASE)
 
 
 def check_country(country: str) -> None:
@@ -35,11 +39,14 @@ def holiday_flags(
     [0.0, 1.0, 0.0]
     """
     starts, ends = _periods(timeline, dates)
+    places = np.arange(len(dates)) % (12 * len(timeline.days or [1]))
+    if not timeline.days:
+        places = dates.month.to_numpy()
     flags = {}
     for name, days in _holidays(country, dates[0].year - 1, dates[-1].year + 1).items():
         own = days[0] if timeline.unit == "month" else np.union1d(*days)
         flag = np.searchsorted(own, ends) > np.searchsorted(own, starts)
-        moves = len(set(zip(dates.month[flag], dates.day[flag] // 10, strict=True))) > 1
+        moves = len(np.unique(places[flag])) > 1
         if flag.any() and not flag.all() and (moves or timeline.unit != "month"):
             flags[NAME, name] = flag.astype(float)
     return pd.DataFrame(flags, dates)
@@ -94,10 +101,13 @@ def _holidays(
         language="en_US" if "en_US" in plain.supported_languages else None,
     )
     found: dict[str, tuple[list, list]] = {}
+    latest = ""
     for day in sorted(calendar):
         for name in calendar.get_list(day):
-            in_lieu = "observed" in name.lower()
-            found.setdefault(_IN_LIEU.sub("", name), ([], []))[in_lieu].append(day)
+            # Japan's substitute days do not name the holiday that they follow.
+            if not (latest and name == "Substitute Holiday"):
+                latest = _ASIDE.sub("", name)
+            found.setdefault(latest, ([], []))[bool(_IN_LIEU.search(name))].append(day)
     return {
         name: (np.array(own, "M8[D]"), np.array(moved, "M8[D]"))
         for name, (own, moved) in found.items()

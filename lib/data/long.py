@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from lib.data.limits import check_size
 from lib.data.tidying import local_dates
 from lib.errors import InputError
 
-Data = pd.Series | pd.DataFrame | Mapping[Hashable, pd.Series]
+Data: TypeAlias = pd.Series | pd.DataFrame | Mapping[Hashable, pd.Series]
 _SHARE = re.compile(r"%|percent|pct|occupancy|utili[sz]ation|share\W*$|share of", re.I)
 
 

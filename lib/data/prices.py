@@ -17,7 +17,7 @@ _QUOTE = re.compile(
 )
 _ADJUSTED = re.compile(r"(?<!\bnon )(?<!\bnot )(?<!\bun )\badj")
 _SYMBOL = re.compile(r"[A-Z]{1,5}([.-][A-Z]{1,2})?|\d{4,6}\.[A-Z]{1,2}|None|y|[Vv]alue")
-_FLOW = re.compile(
+FLOW = re.compile(
     r"sales|sold|demand|load|revenue|units|orders|volume|visit|count|users|qty|quantity",
     re.IGNORECASE,
 )
@@ -40,7 +40,7 @@ def is_price_like(series: pd.Series) -> bool:
     name = str(series.name)
     if _PRICE.match(name):
         return True
-    if _FLOW.search(name) or len(series) < 20:
+    if FLOW.search(name) or len(series) < 20:
         return False
     values = series.to_numpy()
     values = np.log(values) if (values > 0).all() else values

@@ -7,6 +7,7 @@ PROGRAM = """
 import atexit, sys
 from lib.course.cli import main
 heavy = {"tensorflow", "sklearn", "statsmodels", "scipy", "exchange_calendars"}
+heavy |= {"holidays", "yfinance", "bs4", "babel"}
 atexit.register(lambda: print(*heavy & set(sys.modules), end=""))
 main()
 """
@@ -46,3 +47,29 @@ def test_csv_is_iso_oldest_first_and_needs_no_checks(inspect):
     result = inspect(content, *options.split())
     assert result.returncode == 0
     assert result.stdout == "date,'=A1\n2024-01-01,1.5\n2024-01-02,1.5\n"
+
+
+SHOPS = "Month,Shop,Sales\n" + "".join(
+    f"2024-0{month},{shop},{value}\n"
+    for month in (1, 2, 3)
+    for shop, value in [("=A", 50 + month), ("B", 70), ("C", "tbc")]
+)
+
+
+def test_many_series_are_counted_and_a_lost_one_is_named(inspect):
+    result = inspect(SHOPS)
+    assert result.returncode == 0 and "apart by 'Shop'" in result.stdout
+    assert "C: Column 'Sales' has 'tbc' on line 4" in result.stdout
+    assert result.stdout.endswith("pass for 2 of 3 series.\n")
+    lines = inspect(SHOPS, "--csv").stdout.splitlines()
+    assert lines[:2] == ["unique_id,date,Sales", "'=A,2024-01-01,51.0"]
+
+
+def test_sales_are_added_up_by_id(inspect):
+    content = "Day,Till,Paid\n2024-01-01,1,2\n2024-01-01,1,2\n2024-01-02,2,5\n"
+    result = inspect(content, "--sum", "day", "--id", "till", "--csv")
+    assert result.stdout.split()[1:] == [
+        "1,2024-01-01,4.0",
+        "1,2024-01-02,0.0",
+        "2,2024-01-02,5.0",
+    ]

@@ -115,7 +115,7 @@ def test_rare_products_run_to_the_tables_last_date():
     data = {
         "usual": pd.Series(np.resize([1, 2, 4], 120), days).drop(days[5::11]),
         "rare": pd.Series([1, 2, 1], days[[10, 38, 66]]),
-        "once": pd.Series([3], days[[100]]),
+        "once": pd.Series([6], days[[100]]),
     }
     ready = prepare_all(data, 1).series
     assert {each.series.index[-1] for each in ready.values()} == {days[-1]}
@@ -188,6 +188,8 @@ def flagged(index, country):
 def test_holidays_on_days():
     found = flagged(dates("D", 360, "2021-01-02"), "us")
     assert found["Thanksgiving Day"] == ["2021-11-25"]
+    japan = flagged(dates("D", 20, "2024-02-01"), "JP")
+    assert list(japan.values()) == [["2024-02-11", "2024-02-12"]]
     assert found["Independence Day"] == ["2021-07-04", "2021-07-05"]
     assert flagged(dates("D", 30, "2021-01-02"), "DE-BY") == {
         "Epiphany": ["2021-01-06"]
@@ -201,9 +203,14 @@ def test_holidays_in_weeks(freq, week):
     assert flagged(dates(freq, 50, "2021-01-10"), "US")["Thanksgiving Day"] == [week]
 
 
-def test_months_get_only_the_holidays_that_move():
-    found = flagged(dates("MS", 35, "2022"), "DE")
-    assert found["Good Friday"] == ["2022-04-01", "2023-04-01", "2024-03-01"]
+@pytest.mark.parametrize("freq", ["MS", "BME"])
+def test_months_get_only_the_holidays_that_move(freq):
+    found = flagged(dates(freq, 35, "2022"), "DE")
+    assert [day[:7] for day in found["Good Friday"]] == [
+        "2022-04",
+        "2023-04",
+        "2024-03",
+    ]
     assert "Christmas Day" not in found
 
 

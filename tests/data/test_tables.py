@@ -128,6 +128,25 @@ def test_a_shop_that_closed_is_not_a_target_with_a_plan(read):
     assert got == {name: own.dropna().to_dict() for name, own in frame.items()}
 
 
+def test_names_that_are_numbers_or_towns(read):
+    frame = WIDE.astype(float).rename_axis("Week ending")
+    frame.iloc[-5:, 2] = np.nan
+    for names in ["1001", "1002", "2003"], ["Plano", "Ukraine", "Austin"]:
+        assert set(values(read(frame.set_axis(names, axis=1).to_csv()))) == set(names)
+
+
+def test_a_code_may_follow_the_values(read):
+    frame = LONG[["Date", "Sales"]].assign(Outlet=np.arange(72) // 24)
+    assert list(values(read(frame))) == ["0", "1", "2"]
+
+
+def test_each_series_may_have_its_own_kind_of_period(read):
+    rows = [f"a,{month:%Y-%m},50" for month in MONTHS]
+    rows += [f"b,{month.year}Q{month.quarter},150" for month in MONTHS[::3]]
+    ready = prepare_all(read("\n".join(["id,ds,y", *rows])).data, 1).series
+    assert [one.timeline.seasons for one in ready.values()] == [(12,), (4,)]
+
+
 def test_a_total_that_is_no_sum_of_the_others_is_a_series(read):
     assert "Total" in values(read(WIDE.rename(columns={"007": "Total"}).to_csv()))
 

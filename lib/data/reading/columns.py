@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from lib.data.reading.forms import is_date, is_span
-from lib.data.reading.numbers import is_number
+from lib.data.reading.numbers import is_missing, is_number
 from lib.data.reading.parts import YEAR, is_part, with_parts
 from lib.data.reading.spellings import PACKED_DAY, PACKED_TIME
 from lib.data.reading.table import CLOSES, DATES, SAMPLE, key, mostly, sample
@@ -79,7 +79,13 @@ def find_target(table: pd.DataFrame, column: str | None, dates: list[str]) -> st
 
 def candidates(others: pd.DataFrame) -> list[str]:
     """The columns of numbers, but for one that only numbers the rows."""
-    numeric = mostly(sample(others), is_number)
+    rows = sample(others)
+    found = set(mostly(rows, is_number))
+    for name in others:  # the sample may miss every value of a young series
+        if name not in found and all(map(is_missing, rows[name])):
+            cells = pd.DataFrame({name: others[name].unique()[:SAMPLE]})
+            found.update(mostly(cells, is_number))
+    numeric = [name for name in others if name in found]
     return [name for name in numeric if not _counts_rows(others, name)] or numeric
 
 

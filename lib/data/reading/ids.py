@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lib.data.limits import check_size
+from lib.data.prices import FLOW
 from lib.data.reading.numbers import is_number
 from lib.data.reading.table import key, mostly, sample, stripped
 
@@ -16,7 +17,8 @@ _CODE = re.compile(
     r"|receipt|transaction|category|zip|ean|upc|plu|filiale|artikel)"
     r"(id|no|nr|nbr|num|number|code|key)?|.*code|id"
 )
-_ID = re.compile(r"[\W_](id|no|nr|nbr)\.?$|[a-z](?-i:I[Dd])$", re.IGNORECASE)
+_ID = re.compile(r"[\W_](id|no|nr|nbr)\.?$|[a-z](?-i:I[Dd]|No)$", re.IGNORECASE)
+_SALE = re.compile("customer|client|invoice|order|receipt|transaction")
 _TOTAL = re.compile(
     r"(grand |sub-?)?totals?:?|.* total|sum|summe|gesamt|average", re.IGNORECASE
 )
@@ -30,7 +32,12 @@ def is_code(name: str) -> bool:
     >>> is_code("store_nbr"), is_code("CustomerID"), is_code("Paid")
     (True, True, False)
     """
-    return bool(_CODE.fullmatch(key(name)) or _ID.search(name))
+    return bool(_CODE.fullmatch(key(name)) or is_number_of(name))
+
+
+def is_number_of(name: str) -> bool:
+    """Whether a column is named like ``Invoice No`` or ``CustomerID``."""
+    return bool(_ID.search(name))
 
 
 def is_total(label: str) -> bool:
@@ -47,27 +54,29 @@ def find_ids(others: pd.DataFrame, dates: np.ndarray, target: bool) -> list[str]
         return given[:1]
     days = pd.factorize(dates)[0]
     if _repeats(days) <= len(days) / 50:
-        tags = [name for name in others if key(name) in ("symbol", "ticker")]
-        return [name for name in tags if _kinds(others[name]).any()][:1]
+        tags = [n for n in others if key(n) in ("symbol", "ticker", "id", "seriesid")]
+        return [n for n in tags if 0 < _kinds(others[n]).max() < len(days) // 2][:1]
     fresh = ~others.assign(**{"": days}).duplicated().to_numpy()
     others, days = others[fresh], days[fresh]
     numeric = mostly(sample(others), is_number)
     values = [name for name in numeric if not is_code(name)] or numeric
     kinds = {name: _kinds(others[name]) for name in others}
-    if target and values:
-        del kinds[values[-1]]
+    kinds = {n: k for n, k in kinds.items() if n not in values or not FLOW.search(n)}
+    # These must look like series, as they may be measurements or mark single sales.
+    doubtful = values + [name for name in others if _SALE.match(key(name))]
     chosen: list[str] = []
     groups = np.zeros(len(days), int)
-    for unnamed in (False, True):  # numbers that may be measurements come last
+    for doubt in (False, True):
         while left := _repeats(days, groups):
             gains = {}
             for name in kinds:
-                if name in chosen or (name in values and not unnamed):
+                last = target and set(values) - set(chosen) == {name}
+                if name in chosen or last or (name in doubtful and not doubt):
                     continue
                 finer = _joint(groups, kinds[name])
                 gain, cost = left - _repeats(days, finer), finer.max() - groups.max()
                 if gain >= 1.5 * cost > 0 and (
-                    name not in values or _is_dense(days, finer)
+                    name not in doubtful or _is_dense(days, finer)
                 ):
                     gains[name] = gain, -cost
             if not gains:

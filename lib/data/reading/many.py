@@ -39,7 +39,7 @@ from lib.data.reading.rows import (
 )
 from lib.data.reading.shapes import quote
 from lib.data.reading.sums import PERIODS, summed
-from lib.data.reading.table import CLOSES, key, stripped
+from lib.data.reading.table import CLOSES, SAMPLE, key, stripped
 from lib.data.reading.targets import closes, find_targets, without_totals
 from lib.data.reading.workbooks import check_stored
 from lib.errors import InputError
@@ -113,12 +113,14 @@ def read_table(
         )
     notes: list[str] = []
     cells = read_cells(Path(path), sheet, encoding, notes)
-    check_size(series=(cells.grid.shape[1] > 25_000) * (cells.grid.shape[1] - 2))
     with explained(cells.grid):
         table = None if date else across.turned(cells.grid, _split(ids), notes)
         if turned := table is not None:
             date, ids = "1", []
         else:
+            if column is None and cells.grid.shape[1] > SAMPLE:  # surely a wide file
+                filled = cells.grid.to_numpy()[1:, 1:] != ""
+                check_size(int(filled.sum()), int(filled.any(axis=0).sum()))
             table, date = gridded(cells.grid, date, column, notes)
         reader = _Reader(table, find_dates(table, date), cells, decimal, turned, notes)
         if column is not None:
@@ -223,7 +225,7 @@ class _Reader:
                 return []
         else:
             said = None if inputs is None else bool(inputs)
-            found = find_targets(others, self.codes, self.dates, said)
+            found = find_targets(others, self.codes, self.dates, said, self.notes)
         if not found or (len(found) > 1 and (self.ids or sums) and not self.turned):
             raise no_target(found, [*self.date_names, *self.ids, *self.others])
         return found
@@ -259,6 +261,13 @@ class _Reader:
                 lambda text: self._numbers(text, []),
             )
             data = data.assign(**{n: values[data.index] for n, values in found.items()})
+        unused = [n for n in rest if n not in data and f"{n} (input)" not in data]
+        if unused and len(targets) > 1 and not quotes:
+            self.notes.append(f"Did not take {listed(unused)} as series.")
+        if unused and sum_by and not self.ids:
+            self.notes.append(
+                f"All rows make one series; --id splits them by {listed(unused)}."
+            )
         data = self._survivors(data, column)
         if sum_by:
             data = self._survivors(summed(data, sum_by, self.notes), column, data)
@@ -277,7 +286,7 @@ class _Reader:
         if len(targets) == 1:
             return targets[0], rows, stripped(self.others[targets[0]])
         cells = self.others[targets].to_numpy().T.ravel()
-        check_size(rows=np.count_nonzero(cells != ""), series=len(targets))
+        check_size(rows=int((cells != "").sum()), series=len(targets))
         symbols = closes(self.others)
         self.names = [symbols.get(name, name) for name in targets]
         self.codes = np.arange(len(targets)).repeat(len(rows))

@@ -30,7 +30,7 @@ def read_inputs(
         cells = stripped(others[name])
         kinds, written = pd.factorize(cells.where(~are_missing(cells)))
         if not _holds_numbers(written.tolist()):
-            rough[name] = np.append(written.to_numpy(object), None)[kinds]
+            rough[name] = np.array([*written, None], object)[kinds]
             continue
         # A bad cell matters only in a column that is used, so look past it for now.
         digits = pd.Series(written, dtype=object).str.replace(r"[^\d.]", "", regex=True)

@@ -40,8 +40,9 @@ def stripped(column: pd.Series) -> pd.Series:
 
 
 def sample(table: pd.DataFrame) -> pd.DataFrame:
-    """Rows from all through ``table``."""
-    return table.iloc[:: max(1, len(table) // SAMPLE)].map(str.strip)
+    """Rows from all through ``table``, and fewer of them if it is very wide."""
+    rows = SAMPLE if table.shape[1] < SAMPLE else SAMPLE // 10
+    return table.iloc[:: max(1, len(table) // rows)].map(str.strip)
 
 
 def find_table(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -64,6 +65,7 @@ def find_table(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if headers.empty:  # unless a name is a number, as in Date,7203
         above = top.loc[:start]
         dated = above.map(key).isin(DATES).any(axis=1)
+        dated |= _heads_dates(top, usual.columns).loc[:start]
         headers = above[dated | above.apply(_names_years, axis=1)].tail(1)
     names = pd.Series("", cells.columns, dtype=object)
     if len(headers):
@@ -99,6 +101,15 @@ def find_table(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 def _is_data(cell: str) -> bool:
     """Whether ``cell`` is a date or a number. A bound such as ``<5`` may be a name."""
     return is_date(cell) or (is_number(cell) and cell[0] not in BOUNDS)
+
+
+def _heads_dates(top: pd.DataFrame, columns: pd.Index) -> pd.Series:
+    """Which rows have words above a first column of dates, and fill all the others."""
+    first = top[columns[0]]
+    if not any(is_date(cell) and not is_number(cell) for cell in first):
+        return first.isin([])
+    words = first.str.fullmatch(r"\D+") & (top[columns] != "").all(axis=1)
+    return words & (len(columns) > 2)
 
 
 def _names_years(row: pd.Series) -> bool:

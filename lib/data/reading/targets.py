@@ -7,18 +7,24 @@ import pandas as pd
 
 from lib.data.checks import counted
 from lib.data.reading.columns import candidates, listed, usual_target
-from lib.data.reading.ids import is_code
+from lib.data.reading.ids import is_code, is_number_of
 from lib.data.reading.numbers import are_missing
 from lib.data.reading.parts import YEAR, is_part
 from lib.data.reading.table import key
 from lib.data.upcoming import in_future
 
+# Parts of words count only where no town or country has them, as Ukraine has rain.
 _DRIVER = re.compile(
-    r"price|preis|promo|discount|markdown|holiday|feiertag|^open$|closed|event|campaign"
-    r"|temp|weather|rain|spend|budget|marketing|advert|\bads?\b|plan|flag|^is[ _]",
+    r"price|preis|promo|discount|markdown|holiday|feiertag|campaign|temperatur|weather"
+    r"|spend|budget|marketing|advert|^open$|^is(?-i:[ _A-Z])"
+    r"|(?<![a-z])(temp|rain(fall)?|ads?|plan(ned)?|flag|events?|closed)(?![a-z])",
     re.IGNORECASE,
 )
-_FLOW = re.compile(r"sales|sold|demand|revenue|units|orders|qty|quantity|umsatz", re.I)
+_FLOW = re.compile(
+    r"sales|sold|demand|revenue|units|orders|qty|quantity|umsatz|absatz|calls|visit"
+    r"|bookings|customers|guests|tickets|sign.?ups|rentals|consumption|\bload\b",
+    re.IGNORECASE,
+)
 _CLOSE = re.compile(r"(?<![a-z])(adj[a-z]*[\W_]*)?close(?![a-z])", re.IGNORECASE)
 
 
@@ -27,8 +33,9 @@ def find_targets(
     codes: np.ndarray,
     dates: pd.DatetimeIndex,
     inputs: bool | None,
+    notes: list[str],
 ) -> list[str]:
-    """The columns to forecast. ``inputs`` is whether any were asked for, if said."""
+    """The columns to forecast. ``inputs`` is whether any were asked for, or None."""
     numeric = candidates(others)
     if found := usual_target(others) or closes(others):
         return list(found)
@@ -46,12 +53,17 @@ def find_targets(
     )
     if early and planned and not all(map(_DRIVER.search, early)):
         return [name for name in early if not _DRIVER.search(name)]
+    if len(early) == 1:
+        notes.append(
+            f"{early[0]!r} ends before the others; if they are its plan, choose it "
+            "with --column."
+        )
     switches = [n for n in numeric if _DRIVER.search(n) and _is_flag(others[n])]
     return [name for name in numeric if name not in switches] or numeric
 
 
 def closes(others: pd.DataFrame) -> dict[str, str]:
-    """Columns such as ``Close AAPL``, the adjusted ones if any, each with its symbol."""
+    """Columns like ``Close AAPL``, the adjusted ones if any, each with its symbol."""
     found = {name: match for name in others if (match := _CLOSE.search(name))}
     found = {name: match for name, match in found.items() if match[1]} or found
     if not any(re.search(r"(?i)(?<![a-z])(high|volume)\b", name) for name in others):
@@ -92,7 +104,9 @@ def _is_label(column: pd.Series, codes: np.ndarray) -> bool:
     if YEAR.fullmatch(name) or name in ("weekday", "dayofweek") or is_part(column):
         return True
     if codes.max() == 0:
-        return is_code(str(column.name)) and column.nunique() in (1, len(column))
+        # Alone, Store may well be a series beside Online.
+        fixed = is_code(str(column.name)) and column.nunique() == 1
+        return fixed or is_number_of(str(column.name))
     return is_code(str(column.name)) or column.groupby(codes).nunique().max() == 1
 
 
