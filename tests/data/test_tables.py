@@ -59,6 +59,9 @@ LAYOUTS = {
     "wide": WIDE.to_csv(),
     "wide with totals": WIDE.assign(Total=WIDE.sum(axis=1)).to_csv() + "Total,1,2,3,6",
     "across": ACROSS.to_csv(),
+    "across in Excel's days": ACROSS.set_axis(
+        (MONTHS - pd.Timestamp("1899-12-30")).days, axis=1
+    ).to_csv(),
     "across with a title and totals": "Sales by shop\n\n"
     + ACROSS.assign(Total=1).to_csv()
     + "Grand Total"
@@ -133,6 +136,12 @@ def test_names_that_are_numbers_or_towns(read):
     frame.iloc[-5:, 2] = np.nan
     for names in ["1001", "1002", "2003"], ["Plano", "Ukraine", "Austin"]:
         assert set(values(read(frame.set_axis(names, axis=1).to_csv()))) == set(names)
+
+
+def test_a_name_spelled_two_ways_is_pointed_out(read):
+    frame = LONG.assign(Shop=LONG.Shop.mask(LONG.index == 5, "north."))
+    assert "'North' and 'north.'" in " ".join(read(frame).notes)
+    assert "spell" not in " ".join(read(LONG).notes)
 
 
 def test_a_code_may_follow_the_values(read):

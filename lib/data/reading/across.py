@@ -15,6 +15,7 @@ from lib.errors import InputError
 
 DATE = "Date"
 FEWEST = 3  # dates in a header
+_SERIAL = re.compile(r"[34]\d{4}")  # Excel's count of days, from 1982 to 2036
 
 
 def turned(
@@ -52,7 +53,7 @@ def _header(cells: pd.DataFrame) -> tuple[int, list[int]] | None:
     """The first line of dates, and their columns, unless numbers come before it."""
     for line, row in cells.head(SAMPLE).iterrows():
         filled = stripped(row)[lambda cell: cell != ""]
-        dates = filled[[is_date(cell) for cell in filled]]
+        dates = filled[[is_date(c) or bool(_SERIAL.fullmatch(c)) for c in filled]]
         if len(dates) >= max(FEWEST, len(filled) / 3) and dates.is_unique:
             if all(is_plain_date(cell) or is_span(cell) for cell in dates):
                 return line, dates.index.tolist()
@@ -64,7 +65,10 @@ def _header(cells: pd.DataFrame) -> tuple[int, list[int]] | None:
 
 
 def _count_up(dates: pd.Series) -> bool:
-    """Whether numbers are years that follow each other, or like 202401 and in order."""
+    """Whether numbers in order are years, periods like 202401, or Excel's days."""
+    if all(map(_SERIAL.fullmatch, dates)):
+        gaps = set(np.diff(dates.astype("int64")))
+        return gaps in ({1}, {7}) or gaps <= {28, 29, 30, 31}
     if not all(re.fullmatch(r"(19|20)\d\d([01]\d([0-3]\d)?)?", cell) for cell in dates):
         return False
     steps = np.diff(dates.astype("int64"))

@@ -1,6 +1,7 @@
 """Find the columns that tell a long table's series apart, and name each series."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -97,6 +98,19 @@ def series_names(ids: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
     first = np.unique(codes, return_index=True)[1]
     check_size(series=len(first))
     return codes, ["/".join(column[row] for column in labels) for row in first]
+
+
+def lookalikes(names: list[str]) -> list[str]:
+    """A note, if two names differ only in case, spaces or punctuation at the end."""
+    seen: dict[str, str] = {}
+    for name in names:
+        plain = "".join(normalize("NFKC", name).casefold().split()).rstrip(".,;")
+        if (other := seen.setdefault(plain, name)) != name:
+            return [
+                f"Took {other!r} and {name!r} as two series; if they are one, spell "
+                "them alike."
+            ]
+    return []
 
 
 def _labels(column: pd.Series) -> np.ndarray:

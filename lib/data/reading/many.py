@@ -22,7 +22,7 @@ from lib.data.reading.columns import (
 )
 from lib.data.reading.dates import unreal
 from lib.data.reading.forms import period_days
-from lib.data.reading.ids import find_ids, is_code, is_total, series_names
+from lib.data.reading.ids import find_ids, is_code, is_total, lookalikes, series_names
 from lib.data.reading.plans import read_inputs
 from lib.data.reading.rows import (
     checked_options,
@@ -186,6 +186,7 @@ class _Reader:
         self.ids = ids
         self.codes, self.names = series_names(self.others[ids])
         self.others = self.others.drop(columns=ids)
+        self.notes += lookalikes(self.names)
         totals = [
             code
             for code, name in enumerate(self.names)
