@@ -70,9 +70,7 @@ InputsOption = Annotated[
 ]
 SumOption = Annotated[
     str | None,
-    typer.Option(
-        "--sum", metavar="PERIOD", help="Add up sales by day, week or month."
-    ),
+    typer.Option("--sum", metavar="PERIOD", help="Add up sales by day, week or month."),
 ]
 
 
