@@ -12,8 +12,8 @@ from sklearn.base import BaseEstimator
 from lib.data.checks import check_count, check_length, check_positive
 from lib.errors import InputError
 from lib.forecaster import Forecaster
-from lib.regression import Linear, Regression
-from lib.windowed import Pair
+from lib.regression import Linear, Regression, flat
+from lib.windowed import Pair, Predictor
 from lib.windowing import windows_at
 
 PENALTIES = np.logspace(-3, 7, 11).tolist()
@@ -129,6 +129,27 @@ class HistoricMedian(Forecaster):
 
 
 @dataclass
+class RecentMean(Forecaster):
+    """The mean of the latest ``rows``. For a slow seller, the median would be zero.
+
+    Examples
+    --------
+    >>> orders = pd.Series([9, 0, 0, 6])
+    >>> RecentMean(rows=3).fit(orders).predict(orders)
+    array([[2.]])
+    """
+
+    rows: int
+
+    is_global = True  # it learns nothing
+
+    def _predict(self, data: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
+        check_count(rows=self.rows)
+        means = data["y"].rolling(self.rows, min_periods=1).mean().to_numpy()
+        return means[rows, None].repeat(self.horizon, axis=1)
+
+
+@dataclass
 class Drift(Forecaster):
     """The price at the origin, grown as prices typically grew over as many steps.
 
@@ -166,7 +187,9 @@ class Drift(Forecaster):
 class Ridge(Regression):
     """A linear autoregression: a weighted sum of everything in the window.
 
-    The penalty that shrinks the weights is chosen on the last tenth of the history.
+    The penalty that shrinks the weights is chosen on the last tenth of the history. If it
+    is ``robust``, it is fitted again with less weight on the windows that it missed by
+    most, which brings it close to a model with the least absolute error.
 
     Examples
     --------
@@ -181,7 +204,21 @@ class Ridge(Regression):
     choices: Mapping[str, Sequence[Any]] = field(
         default_factory=lambda: {"alpha": PENALTIES}, repr=False
     )
+    robust: bool = False
+
+    def _learn(self, training: Pair, validation: Pair, everything: Pair) -> Predictor:
+        line = super()._learn(training, validation, everything)
+        X, y = everything
+        for _ in range(2 * self.robust):
+            misses = np.abs(line(X) - y).mean(axis=1)
+            weights = 1 / np.maximum(misses, np.median(misses) / 2 + 1e-12)
+            model = linear_model.Ridge(**self.chosen)
+            line = _line(model.fit(flat(X), y, weights / weights.mean()))
+        return line
 
     def _fitted(self, settings: dict[str, Any], samples: Pair) -> Linear:
-        model = super()._fitted(settings, samples).model
-        return Linear(np.atleast_2d(model.coef_), np.atleast_1d(model.intercept_))
+        return _line(super()._fitted(settings, samples).model)
+
+
+def _line(model: linear_model.Ridge) -> Linear:
+    return Linear(np.atleast_2d(model.coef_), np.atleast_1d(model.intercept_))

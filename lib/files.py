@@ -20,7 +20,10 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """Save for a spreadsheet. Text that would be read as a formula gets a leading '."""
-    text = frame.astype(object).map(as_text).rename(columns=as_text).to_csv(index=False)
+    words = frame.select_dtypes(exclude=["number", "datetime"]).astype(object)
+    safe = frame.copy()
+    safe[words.columns] = words.map(as_text)
+    text = safe.rename(columns=as_text).to_csv(index=False)
     mark = "" if text.isascii() else "\ufeff"  # without it, Excel garbles accents
     with replacing(path) as draft:
         draft.write_text(mark + text, "utf-8", errors="replace", newline="")

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from lib.data.checks import check_length, checked_frame, is_text
@@ -59,6 +60,8 @@ def target_frame(data: Data) -> pd.DataFrame:
     Any other column is checked by the model that reads it. Last rows that hold only
     those are plans, and are left out.
     """
+    if _is_ready(data):
+        return data.copy(deep=False)
     if isinstance(data, pd.DataFrame) and data.shape[1] > 1:
         if "y" not in data:
             raise InputError(
@@ -71,6 +74,15 @@ def target_frame(data: Data) -> pd.DataFrame:
     frame = checked_frame(data)
     check_length(len(frame), 1, "a forecast")
     return frame.set_axis(["y"], axis=1) if frame.shape[1] == 1 else target_frame(frame)
+
+
+def _is_ready(data: Data) -> bool:
+    """Whether ``data`` would pass the checks unchanged. This is far quicker to ask."""
+    if not isinstance(data, pd.DataFrame) or list(data.columns) != ["y"]:
+        return False
+    y, index = data.to_numpy(), data.index
+    ordered = index.is_monotonic_increasing and index.is_unique and not index.hasnans
+    return y.dtype == float and len(y) > 0 and ordered and bool(np.isfinite(y).all())
 
 
 def target_frames(data: Data | Panel) -> dict[Hashable, pd.DataFrame]:

@@ -22,6 +22,7 @@ from lib.errors import InputError
 from lib.files import replacing
 
 VERSION = 2
+SMALL = 100  # numbers; an array of no more is written in the JSON
 DAMAGE = (
     *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError),  # in the archive
     *(AttributeError, ImportError, LookupError, TypeError, ValueError),  # in its tree
@@ -65,7 +66,7 @@ def save(forecaster: Saved, path: Path | str, overwrite: bool = False) -> None:
     arrays: list[np.ndarray] = []
     tree = {"format_version": VERSION, "forecaster": _encode(forecaster, arrays)}
     with replacing(path) as draft, ZipFile(draft, "w", ZIP_DEFLATED) as archive:
-        archive.writestr("forecaster.json", json.dumps(tree, indent=1))
+        archive.writestr("forecaster.json", json.dumps(tree))
         for number, array in enumerate(arrays):
             with archive.open(f"{number}.npy", "w") as file:
                 np.save(file, array, allow_pickle=False)
@@ -126,6 +127,8 @@ def _encode(value: Any, arrays: list[np.ndarray]) -> Any:
             return {"type": "date", "iso": value.isoformat()}
         case pd.Period():
             return {"type": "period", "text": str(value), "freq": value.freqstr}
+        case np.ndarray() if value.dtype == float and 0 < value.size <= SMALL:
+            return {"type": "numbers", "items": value.tolist()}
         case np.ndarray():
             arrays.append(value)
             return {"type": "array", "file": f"{len(arrays) - 1}.npy"}
@@ -157,6 +160,8 @@ def _decode(node: Any, archive: ZipFile) -> Any:
             return pd.Timestamp(iso)
         case {"type": "period", "text": text, "freq": freq}:
             return pd.Period(text, freq)
+        case {"type": "numbers", "items": items}:
+            return np.array(items, float)
         case {"type": "array", "file": name}:
             return np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
         case dict():

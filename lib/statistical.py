@@ -1,36 +1,41 @@
-"""Classical forecasters from statsmodels, behind the course's interface.
+"""Classical forecasters behind the course's interface.
 
-All three are additive, so zeros and negative values are no trouble, unless you ask for
-``logs``.
+Exponential smoothing, Theta, MSTL and the methods for slow sellers come from
+statsforecast, and ARIMA from statsmodels. Each is imported when it is first needed.
 """
 
+import warnings
 from abc import abstractmethod
 from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from statsmodels.tsa.arima import model as arima
-from statsmodels.tsa.exponential_smoothing.ets import ETSModel
-from statsmodels.tsa.forecasting.theta import ThetaModel
 
 from lib.data.checks import check_count, check_length
+from lib.errors import InputError
 from lib.forecaster import Forecaster
 from lib.transforms import Log
+
+LONGEST_SEASON = 24  # that ETS keeps a state for; a longer one is taken out by STL
 
 
 @dataclass(kw_only=True)
 class _Statistical(Forecaster):
     """Estimates parameters at ``fit``, and runs them over the rows before each origin.
 
-    Both use at most the ``recent`` latest rows. ``season`` is 1 if there is none.
+    It learns from the ``recent`` latest rows. ``season`` is 1 if there is none.
     ``logs`` suits a season whose swing grows with the level.
+
+    The parameters include the state in which those rows began. So data that begins
+    otherwise, being cut or revised, has them estimated afresh.
     """
 
     season: int = 1
     recent: int = 1000
     logs: bool = False
 
-    saves = {"parameters": "parameters"}
+    saves = {"parameters": "parameters", "first": "first", "opening": "opening"}
 
     @property
     def reads(self) -> int:
@@ -38,35 +43,52 @@ class _Statistical(Forecaster):
 
     def _fit(self, history: pd.DataFrame) -> None:
         check_count(season=self.season, recent=self.recent)
-        y = self._recent(history, len(history) - 1)
-        self.parameters = self._estimate(y) if np.ptp(y) else None
+        first = max(len(history) - self.recent, 0)
+        y = self._values(history, first, len(history) - 1)
+        self.first, self.opening = history.index[first], y[:5].tolist()
+        with warnings.catch_warnings(action="ignore"):
+            self.parameters = self._estimate(y) if np.ptp(y) else None
 
     def _predict(self, data: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
         forecasts = np.empty((len(rows), self.horizon))
-        for i, row in enumerate(rows):
-            y = self._recent(data, row)
-            flat = self.parameters is None or not np.ptp(y)
-            forecasts[i] = y[-1] if flat else self._forecast(y)
+        first = min(data.index.searchsorted(self.first), rows.min())
+        opening = data["y"].to_numpy()[first : first + 5]
+        with warnings.catch_warnings(action="ignore"):
+            same = np.array_equal(
+                np.log(opening) if self.logs else opening, self.opening
+            )
+            for i, row in enumerate(rows):
+                kept = same and self.reads <= row + 1 - first <= 2 * self.recent
+                y = self._values(data, first if kept else row + 1 - self.recent, row)
+                if self.parameters is None or not np.ptp(y):
+                    forecasts[i] = y[-1]
+                else:
+                    parameters = self.parameters if kept else self._estimate(y)
+                    forecasts[i] = self._forecast(y, parameters)
         return Log().inverse(forecasts) if self.logs else forecasts
 
-    def _recent(self, data: pd.DataFrame, row: int) -> np.ndarray:
-        first = max(row + 1 - self.recent, 0)
-        y = data["y"].to_numpy()[first : row + 1]
+    def _values(self, data: pd.DataFrame, first: int, last: int) -> np.ndarray:
+        rows = slice(max(first, 0), last + 1)
+        y = data["y"].to_numpy()[rows]
         check_length(len(y), self.reads, f"a season of {self.season}")
-        if not self.logs:
-            return y
-        return Log().forward(data[["y"]].iloc[first : row + 1])["y"].to_numpy()
+        if self.logs and y.min() <= 0:
+            Log().forward(data[["y"]].iloc[rows])  # which names the date
+        return np.log(y) if self.logs else y
 
     @abstractmethod
-    def _estimate(self, y: np.ndarray) -> np.ndarray: ...
+    def _estimate(self, y: np.ndarray) -> Any: ...
 
     @abstractmethod
-    def _forecast(self, y: np.ndarray) -> np.ndarray: ...
+    def _forecast(self, y: np.ndarray, parameters: Any) -> np.ndarray: ...
 
 
 @dataclass(kw_only=True)
 class ETS(_Statistical):
     """Exponential smoothing of a level, a season and, if asked, a damped trend.
+
+    With ``trend=None`` it has no trend, a straight one or a damped one, whichever fits
+    best for its number of parameters (by the AICc). With ``multiply``, the season and
+    the noise are shares of the level, which must be positive.
 
     Examples
     --------
@@ -75,39 +97,101 @@ class ETS(_Statistical):
     array([[10., 30., 20.]])
     """
 
-    trend: bool = False
+    trend: bool | None = False
+    multiply: bool = False
 
-    def _estimate(self, y: np.ndarray) -> np.ndarray:
-        return self._model(y).fit(disp=False, return_params=True)
+    def _estimate(self, y: np.ndarray) -> dict[str, Any]:
+        from statsforecast.ets import ets_f
 
-    def _forecast(self, y: np.ndarray) -> np.ndarray:
-        return self._model(y).smooth(self.parameters).forecast(self.horizon)
+        if self.multiply and y.min() <= 0:
+            raise InputError("ETS can multiply only if every value is positive.")
+        rest, _ = self._split(y)
+        season = 1 if self._decomposed else self.season
+        kind = "M" if self.multiply and not self._decomposed else "A"
+        trend = {None: "Z", True: "A", False: "N"}[self.trend]
+        form = kind + trend + (kind if season > 1 else "N")
+        unit = np.abs(y).mean()
+        model = ets_f(rest / unit, season, form, damped=self.trend)
+        kept = {name: model[name] for name in ("m", "components", "par", "n_params")}
+        return kept | {"unit": unit}
 
-    def _model(self, y: np.ndarray) -> ETSModel:
-        return ETSModel(
-            y,
-            trend="add" if self.trend else None,
-            damped_trend=self.trend,
-            seasonal="add" if self.season > 1 else None,
-            seasonal_periods=self.season,
-            initialization_method="heuristic",
-        )
+    def _forecast(self, y: np.ndarray, parameters: dict[str, Any]) -> np.ndarray:
+        from statsforecast.ets import forecast_ets, forward_ets
+
+        rest, seasonal = self._split(y)
+        if not np.ptp(rest):
+            return rest[-1] + seasonal
+        model = forward_ets(parameters | {"fit": None}, rest / parameters["unit"])
+        return parameters["unit"] * forecast_ets(model, self.horizon)["mean"] + seasonal
+
+    @property
+    def _decomposed(self) -> tuple[int, ...]:
+        return (self.season,) if self.season > LONGEST_SEASON else ()
+
+    def _split(self, y: np.ndarray) -> tuple[np.ndarray, Any]:
+        """``y`` less the seasons that STL takes out, and their forecast."""
+        if not (seasons := self._decomposed):
+            return y, 0
+        from statsforecast.mstl import mstl
+
+        jump = max(1, seasons[0] // 4)  # smooth every so many rows, and interpolate
+        quick = {"trend_jump": jump, "low_pass_jump": jump}
+        parts = mstl(y, list(seasons), stl_kwargs=quick).to_numpy()[:, 2:-1].T
+        steps = np.arange(self.horizon)
+        ahead = [part[steps % s - s] for part, s in zip(parts, seasons, strict=True)]
+        return y - parts.sum(axis=0), np.sum(ahead, axis=0)
+
+
+@dataclass(kw_only=True)
+class MSTL(ETS):
+    """Take out ``season`` and any ``shorter`` ones by STL, and smooth what is left.
+
+    Examples
+    --------
+    >>> load = pd.Series(np.resize([0.0, 4], 80) + np.resize([0, 0, 0, 0, 0, 0, 9, 9], 80))
+    >>> MSTL(season=8, shorter=(2,)).fit(load, horizon=4).predict(load).round().clip(0)
+    array([[0., 4., 0., 4.]])
+    """
+
+    shorter: tuple[int, ...] = ()
+
+    @property
+    def _decomposed(self) -> tuple[int, ...]:
+        return tuple(sorted({*self.shorter, self.season} - {1}))
 
 
 @dataclass(kw_only=True)
 class Theta(_Statistical):
     """Exponential smoothing with half the trend, on the seasonally adjusted series.
 
-    It has so little to estimate that it does so afresh at every origin.
+    With ``optimised`` it estimates what share of the trend to carry on.
     """
 
-    def _estimate(self, y: np.ndarray) -> np.ndarray:
-        return np.empty(0)
+    optimised: bool = False
 
-    def _forecast(self, y: np.ndarray) -> np.ndarray:
-        seasonal = self.season > 1
-        model = ThetaModel(y, period=self.season, deseasonalize=seasonal, method="add")
-        return model.fit().forecast(self.horizon).to_numpy()
+    @property
+    def reads(self) -> int:
+        return 10 + 2 * self.season if self.season > 1 else 5
+
+    def _estimate(self, y: np.ndarray) -> dict[str, float]:
+        unit = np.abs(y).mean()
+        return {"unit": unit, **self._model(y / unit)["par"]}
+
+    def _forecast(self, y: np.ndarray, parameters: dict[str, float]) -> np.ndarray:
+        from statsforecast.theta import forecast_theta
+
+        given = dict(parameters)
+        unit = given.pop("unit")
+        return (
+            unit * forecast_theta(self._model(y / unit, **given), self.horizon)["mean"]
+        )
+
+    def _model(self, y: np.ndarray, **given: float) -> dict[str, Any]:
+        from statsforecast.theta import auto_theta
+
+        form = "DOTM" if self.optimised else "STM"
+        kind = "additive" if self.logs else "multiplicative"  # if it is positive
+        return auto_theta(y, self.season, form, decomposition_type=kind, **given)
 
 
 @dataclass(kw_only=True)
@@ -122,13 +206,44 @@ class ARIMA(_Statistical):
         unit = np.abs(np.diff(y)).mean()
         return np.array([unit, *self._model(y / unit).fit(return_params=True)])
 
-    def _forecast(self, y: np.ndarray) -> np.ndarray:
-        unit, *parameters = np.asarray(self.parameters)
-        model = self._model(y / unit).filter(
-            parameters, cov_type="none", low_memory=True
-        )
+    def _forecast(self, y: np.ndarray, parameters: np.ndarray) -> np.ndarray:
+        unit, *weights = parameters
+        model = self._model(y / unit).filter(weights, cov_type="none", low_memory=True)
         return unit * model.forecast(self.horizon)
 
-    def _model(self, y: np.ndarray) -> arima.ARIMA:
+    def _model(self, y: np.ndarray) -> Any:
+        from statsmodels.tsa.arima.model import ARIMA
+
         seasonal = (*self.seasonal_order, self.season) if self.season > 1 else (0,) * 4
-        return arima.ARIMA(y, order=self.order, seasonal_order=seasonal)
+        return ARIMA(y, order=self.order, seasonal_order=seasonal)
+
+
+@dataclass
+class Intermittent(Forecaster):
+    """The mean demand for something that sells now and then: the same at every step.
+
+    ``Croston`` smooths the size of an order and the wait for one. ``TSB`` smooths the
+    chance of an order in place of the wait, so it fades when orders stop. ``IMAPA``
+    smooths totals over several lengths of time.
+
+    Examples
+    --------
+    >>> orders = pd.Series([0, 0, 0, 8] * 10)
+    >>> Intermittent("Croston").fit(orders).predict(orders).round(1)
+    array([[2.]])
+    """
+
+    method: Literal["Croston", "TSB", "IMAPA"] = "TSB"
+    recent: int = 1000
+
+    is_global = True  # it learns nothing
+
+    def _predict(self, data: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
+        from statsforecast.models import IMAPA, TSB, CrostonClassic
+
+        methods = {"Croston": CrostonClassic(), "TSB": TSB(0.1, 0.05), "IMAPA": IMAPA()}
+        if self.method not in methods:
+            raise InputError(f"No method {self.method!r}; choose from {list(methods)}.")
+        y, model = data["y"].to_numpy(), methods[self.method]
+        pasts = (y[: row + 1][-self.recent :] for row in rows)
+        return np.array([model.forecast(past, self.horizon)["mean"] for past in pasts])

@@ -209,6 +209,24 @@ def forecast(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace an earlier run in --out.")
     ] = False,
+    ids: IdOption = None,
+    inputs: InputsOption = None,
+    sum_by: SumOption = None,
+    country: Annotated[
+        str | None,
+        typer.Option(metavar="CODE", help="Add its public holidays: US, DE-BY."),
+    ] = None,
+    level: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PERCENT", help="Of the intervals. Default: 80,95."),
+    ] = None,
+    as_is: Annotated[
+        bool, typer.Option("--as-is", help="Keep outliers, shifts and odd last rows.")
+    ] = False,
+    cluster: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Fit on this Dask scheduler's workers."),
+    ] = None,
     date: DateOption = None,
     column: ColumnOption = None,
     order: OrderOption = None,
@@ -218,31 +236,41 @@ def forecast(
     exchange: ExchangeOption = None,
     allow_jumps: AllowJumpsOption = False,
 ) -> None:
-    """Backtest baselines and a network on a file, give a verdict, and forecast."""
-    from lib.course.forecast import run_folder
-    from lib.data import read_series
+    """Backtest and combine models on a file's series, forecast, and write a report."""
+    from lib.course.forecast import options, run_folder
 
-    if using and (horizon is not None or exchange):
-        raise InputError(
-            "A saved forecaster has its own horizon and calendar; with --using, leave "
-            "out --horizon and --exchange."
-        )
-    if not using and horizon is None:
-        raise InputError("Say how many steps to forecast, as in --horizon 10.")
+    levels = options.levels(level)
+    trains = {"--horizon": horizon is not None, "--exchange": exchange}
+    trains |= {"--inputs": inputs, "--country": country, "--as-is": as_is}
+    options.check_job(using, trains | {"--cluster": cluster})
     run_folder.check(out, overwrite, [file])
-    reading = read_series(file, date, column, order, decimal, sheet, encoding)
-    print(*reading.notes, sep="\n", file=sys.stderr)
+    with options.importing():
+        from lib.data import read_table
 
-    from lib.course.forecast import command
-    from lib.study import Study, Update, load_forecaster, study, update
+    table = read_table(
+        file, date, column, order, decimal, sheet, encoding, ids or (), inputs, sum_by
+    )
+    print(*table.notes, sep="\n", file=sys.stderr)
+    with options.importing():
+        from lib.course.forecast import command
+        from lib.study import load_forecaster, study, update
 
-    result: Study | Update
-    if using:
-        result = update(load_forecaster(using), reading.series, allow_jumps)
-    elif horizon is not None:
-        progress = partial(print, file=sys.stderr)
-        result = study(reading.series, horizon, exchange, allow_jumps, progress)
-    command.write_run(result, reading, file, out, overwrite)
+    if horizon is None:
+        assert using
+        result = update(load_forecaster(using), table.data, allow_jumps, levels=levels)
+        return command.write_run(result, table, file, out, overwrite)
+    found = study(
+        table.data,
+        horizon,
+        exchange,
+        allow_jumps,
+        partial(print, file=sys.stderr),
+        levels=levels or (80, 95),
+        country=country,
+        as_is=as_is,
+        cluster=cluster,
+    )
+    return command.write_run(found, table, file, out, overwrite)
 
 
 @app.command()

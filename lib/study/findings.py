@@ -1,76 +1,151 @@
-"""What a study found, as tables and in words."""
+"""What a run found, as tables."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
-from lib.data.checks import label
-from lib.evaluation import score, score_intervals
+from lib.evaluation import score, score_intervals, verdict
+from lib.evaluation.table import model_names, steps
 from lib.evaluation.verdicts import Verdict
-from lib.study.design import NETWORK
+from lib.study import tables
 from lib.study.fitted import FittedForecaster
-from lib.study.intervals import LEVELS
+from lib.study.members import NETWORK, is_simple
 
 
 @dataclass(frozen=True, repr=False)
-class Study:
-    """The outcome of :func:`lib.study.study`. Prints as its ``summary``."""
+class Run:
+    """What a study and an update both give. It prints as its ``summary``.
 
-    series: pd.Series  # on its timeline, with any gaps filled
+    Attributes
+    ----------
+    history
+        ``unique_id``, ``ds`` and ``y``, which is NaN where a row was missing.
+    forecast
+        ``ds``, ``forecast``, its intervals and each model; ``unique_id`` too, if the
+        series have names.
+    totals
+        The total from ``first`` to ``last`` for each series. With several, rows named
+        ``(all series)`` add them up: first over the horizon, then on each date.
+    backtest
+        Past forecasts beside their outcomes; see :mod:`lib.evaluation.table`.
+    repairs
+        What was kept out of the fit: its ``kind``, what it ``was``, and is ``now``.
+    alerts
+        For each series that has any, other things that its reader must know.
+    failed
+        Why each series with no forecast has none.
+    kinds
+        For each series: ``ordinary``, ``intermittent``, ``price`` or ``percent``.
+    """
+
     forecaster: FittedForecaster
+    history: pd.DataFrame
     forecast: pd.DataFrame
-    backtest: pd.DataFrame  # the later stretch, which had no say in the choice
-    errors: pd.DataFrame  # its MAE, by step and model
-    reason: str  # for the recommendation
-    choice: Verdict | None  # the network against the baselines, on the earlier stretch
-    verdict: Verdict | None  # and on the later one; None if no network was tried
+    totals: pd.DataFrame
+    backtest: pd.DataFrame
+    repairs: pd.DataFrame
+    alerts: dict[Hashable, tuple[str, ...]]
+    failed: dict[Hashable, str]
+    kinds: dict[Hashable, str]
     notes: tuple[str, ...]
+    series: pd.Series  # the first, on its timeline, with any gaps filled
 
     @property
     def recommended(self) -> str:
         """The name of the model whose forecast is in the ``forecast`` column."""
         return self.forecaster.recommended
 
-    @property
-    def scores(self) -> pd.DataFrame:
-        """Each model's errors on the later stretch."""
-        return score(self.backtest).drop("forecast")
+    @cached_property
+    def weights(self) -> pd.DataFrame:
+        """Each model's share in each series' forecast."""
+        used = {name: own.choice.used for name, own in self.forecaster.series.items()}
+        return pd.DataFrame(used.values(), pd.Index(used, tupleize_cols=False)).fillna(
+            0
+        )
 
-    @property
-    def coverage(self) -> pd.DataFrame:
-        """How the intervals did on the later stretch."""
-        rows = [score_intervals(self.backtest, level) for level in LEVELS]
-        return pd.concat(rows).set_axis([f"{level}%" for level in LEVELS])
+    @cached_property
+    def accuracy(self) -> pd.DataFrame:
+        """For each series in the backtest: its error and bias, and its best rival's."""
+        return tables.accuracy(self.backtest, self.forecaster.levels[0])
 
     @property
     def summary(self) -> list[str]:
-        """The findings, a sentence each, with the recommendation first."""
-        best, origins = self.recommended, self.backtest["cutoff"].unique()
-        mae, held = self.scores["MAE"].map(rounded), self.coverage["coverage %"]
-        beside = f", against {mae['Persistence']} for persistence"
-        lines = [
-            f"Use {best}: on the origins used for choosing, {self.reason}.",
-            f"On {len(origins)} later origins, {label(origins[0])} to "
-            f"{label(origins[-1])}, its MAE was {mae[best]}"
-            f"{'' if best == 'Persistence' else beside}.",
-            f"There its 80% and 95% intervals held {held['80%']:.0f}% and "
-            f"{held['95%']:.0f}% of the outcomes.",
-        ]
-        if held["95%"] < 85:
-            lines.append("That is too few, so expect the intervals to be too narrow.")
-        if self.verdict:
-            lines.append(f"The network on those later origins: {self.verdict}")
-            if (self.verdict.outcome == "better") != (best == NETWORK):
-                lines.append("The two stretches disagree, so treat the choice as open.")
-        return lines
+        """The findings, a sentence each."""
+        return [f"{len(self.forecast)} forecasts."]
 
     def __repr__(self) -> str:
         return "\n".join(self.summary)
 
 
-def rounded(value: float) -> str:
-    """``value`` to four figures, or to the unit if it has more."""
-    if value >= 1000:
-        return f"{value:,.0f}"
-    return np.format_float_positional(value, 4, fractional=False, trim="-")
+@dataclass(frozen=True, repr=False)
+class Study(Run):
+    """The outcome of :func:`lib.study.study`.
+
+    Its ``backtest`` is the later stretch, with weights and intervals that were settled
+    before it. ``worth`` gives, for each input, by what percentage the error over both
+    stretches would have been higher had that input not been known in advance.
+    """
+
+    worth: pd.Series
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """The errors of each model that forecast the whole of the later stretch."""
+        if self.backtest.empty:
+            return pd.DataFrame(columns=["MAE", "RMSE", "skill %"], dtype=float)
+        return score(self._complete).drop("forecast")
+
+    @property
+    def errors(self) -> pd.DataFrame:
+        """Their MAE, by step."""
+        table = self._complete
+        misses = (
+            table[model_names(table)].drop(columns="forecast").sub(table["y"], axis=0)
+        )
+        return misses.abs().groupby(steps(table)).mean()
+
+    @property
+    def coverage(self) -> pd.DataFrame:
+        """How the intervals did on the later stretch."""
+        levels = self.forecaster.levels if len(self.backtest) else ()
+        rows = {f"{n:g}%": score_intervals(self.backtest, n).iloc[0] for n in levels}
+        return pd.DataFrame(rows, ["coverage %", "width", "interval score"]).T
+
+    @cached_property
+    def lead(self) -> Verdict | None:
+        """The forecast against the best simple method. None if there is no backtest."""
+        return self._against_simple("forecast")
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        """The same for the network alone. None if no network was tried."""
+        return self._against_simple(NETWORK)
+
+    @property
+    def _complete(self) -> pd.DataFrame:
+        return self.backtest.dropna(axis=1)
+
+    def _against_simple(self, model: str) -> Verdict | None:
+        table = self._complete
+        if table.empty or model not in table:
+            return None
+        return verdict(table, model, [name for name in table if is_simple(name)])
+
+
+@dataclass(frozen=True, repr=False)
+class Update(Run):
+    """The outcome of :func:`lib.study.update`.
+
+    Its ``backtest`` is the earlier forecast, on the dates that now have an outcome.
+    """
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """Each model's MAE in the earlier forecast, and how far too high it ran."""
+        table = self.backtest
+        errors = (
+            table[model_names(table)].drop(columns="forecast").sub(table["y"], axis=0)
+        )
+        return pd.DataFrame({"MAE": errors.abs().mean(), "bias": errors.mean()})

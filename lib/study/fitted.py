@@ -1,20 +1,26 @@
-"""Models that are ready to forecast, with the widths of the intervals."""
+"""Everything that a forecast needs, so that newer data calls for no training."""
 
 import warnings
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from lib.calibration import Calibration
-from lib.data import Prepared, Timeline, prepare
-from lib.data.prices import is_market_price
+from lib.data import Prepared, Readied, Timeline, prepare_all
+from lib.data.checks import counted, label
+from lib.data.long import Data
 from lib.errors import InputError
 from lib.forecaster import Forecaster
 from lib.saving import Saved
-from lib.study.intervals import floor, intervals
-from lib.study.matching import match
+from lib.study import tables
+from lib.study.adjusting import Adjustment
+from lib.study.choosing import Choice
+from lib.study.matching import match, sampled
+from lib.study.members import Member
 from lib.study.record import Record
+from lib.study.replay import Round, latest, run_members
+from lib.study.totals import Path
 
 UNCHECKED = (
     "Whether this is the same series was not checked, beyond its name and timeline: "
@@ -23,70 +29,183 @@ UNCHECKED = (
 
 
 @dataclass(frozen=True)
-class FittedForecaster(Saved):
-    """Everything that a forecast needs, so that newer data calls for no training."""
+class Fitted(Saved):
+    """What has been learned about one series."""
 
-    column: str
     timeline: Timeline
-    models: dict[str, Forecaster]
-    recommended: str
-    calibration: Calibration
+    adjustment: Adjustment
+    members: dict[str, Member]  # those that are its alone
+    pool: int | None  # which of the forecaster's shared members it also has
+    choice: Choice
     record: Record | None = None  # of its latest run; format 1 has none
-    findings: tuple[str, ...] = ()  # the summary of the study that made it
 
     @property
     def last_seen(self) -> pd.Timestamp:
         """The last date that the models were fitted on."""
-        return self.models[self.recommended].last_seen
+        return self.members["Persistence"].model.last_seen
 
-    def forecast(self, series: pd.Series, allow_jumps: bool = False) -> pd.DataFrame:
+
+@dataclass(frozen=True)
+class Made:
+    """One series' forecast from its last row."""
+
+    fit: Round
+    columns: tables.Columns
+    path: Path
+    record: Record
+    cautions: list[str] = field(default_factory=list)
+    rescaled: float = 1.0  # since the record before
+
+    @classmethod
+    def of(
+        cls,
+        ready: Prepared,
+        fit: Round,
+        choice: Choice,
+        levels: Sequence[float],
+        factor: float = 1.0,
+    ) -> "Made":
+        """``factor`` is how far a price has been rescaled since its models' fit."""
+        scaled = {k: factor * v for k, v in choice.columns(fit, levels).items()}
+        columns = tables.ahead(ready, scaled)
+        deviations, together = choice.deviations(fit)
+        floor = fit.outlook.bounds[0].item()
+        path = Path(
+            ready.future, columns["forecast"], factor * deviations[0], together, floor
+        )
+        record = Record(sampled(ready.series[~ready.filled]), columns, factor)
+        return cls(fit, columns, path, record)
+
+
+@dataclass(frozen=True)
+class FittedForecaster(Saved):
+    """The fitted models of a study, their weights, and the sizes of its intervals."""
+
+    column: str
+    series: dict[Hashable, Fitted]
+    pools: list[dict[str, Member]] = field(default_factory=list)
+    many: bool = False  # whether the series have names of their own
+    levels: tuple[float, ...] = (80, 95)
+    inputs: tuple[str, ...] = ()
+    country: str | None = None
+    as_is: bool = True
+    alike: float = 0.0  # the correlation between two series' errors
+    findings: tuple[str, ...] = ()  # what the study that made it said of its accuracy
+
+    @property
+    def first(self) -> Fitted:
+        """The first series' part, which is all there is unless there are ``many``."""
+        return next(iter(self.series.values()))
+
+    @property
+    def horizon(self) -> int:
+        return self.first.members["Persistence"].model.horizon
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.first.timeline
+
+    @property
+    def last_seen(self) -> pd.Timestamp:
+        """The last date that the first series' models were fitted on."""
+        return self.first.last_seen
+
+    @property
+    def recommended(self) -> str:
+        """Whose forecast the first series gets: the combination's, or one model's."""
+        return self.first.choice.recommended
+
+    @property
+    def models(self) -> dict[str, Forecaster]:
+        """The first series' models, by name."""
+        return {name: m.model for name, m in self._members(self.first).items()}
+
+    def forecast(self, series: Data, allow_jumps: bool = False) -> pd.DataFrame:
         """Forecast from the last observation: ``ds``, the intervals, and every model.
 
-        ``series`` is the one that was studied, or a later version of it. Any other is
-        refused.
+        ``series`` is what was studied, or a later version of it. Any other is refused.
         """
-        prepared, factor, cautions = self._accept(series, allow_jumps)
-        for caution in cautions:
+        _, made, failed = self.beyond(series, allow_jumps)
+        cautions = [line for own in made.values() for line in own.cautions]
+        for caution in [*cautions, *(f"{n}: {why}" for n, why in failed.items())]:
             warnings.warn(caution, stacklevel=2)
-        return self._beyond(prepared.series, factor)
+        return self.table({name: own.columns for name, own in made.items()})
 
-    def _accept(
-        self, series: pd.Series, allow_jumps: bool
-    ) -> tuple[Prepared, float, list[str]]:
-        """``series`` prepared, its rescaling since the record, and any cautions."""
-        if str(series.name) != self.column:
+    def table(self, forecasts: dict[Hashable, tables.Columns]) -> pd.DataFrame:
+        """The forecasts as one table, with ``unique_id`` if there are ``many``."""
+        table = tables.stacked(forecasts)
+        return table if self.many else table.drop(columns="unique_id")
+
+    def beyond(
+        self, data: Data, allow_jumps: bool = False
+    ) -> tuple[Readied, dict[Hashable, Made], dict[Hashable, str]]:
+        """``data`` made ready, each series' forecast, and why any other has none."""
+        readied = prepare_all(
+            data,
+            self.horizon,
+            exchange=None if self.many else self.timeline.exchange,
+            allow_jumps=allow_jumps,
+            inputs=self.inputs,
+            country=self.country,
+            as_is=self.as_is,
+            timelines={name: own.timeline for name, own in self.series.items()},
+        )
+        if readied.column != self.column:
             raise InputError(
-                f"This forecaster was fitted to {self.column!r}, not {series.name!r}; "
-                "if they are the same series, rename it."
+                f"This forecaster was fitted to {self.column!r}, not "
+                f"{readied.column!r}; if they are the same series, rename it."
             )
-        prepared = prepare(series, self.timeline.exchange, self.timeline, allow_jumps)
-        y, filled = prepared.series, prepared.filled
-        factor, cautions = 1.0, [UNCHECKED]
-        if self.record:
-            price = is_market_price(y[~filled], self.timeline)
-            factor, cautions = match(self.record.sample, y[~filled], price)
-        if gaps := filled[y.index > self.last_seen].sum():
+        made, failed = {}, dict(readied.failed)
+        for name, ready in readied.series.items():
+            try:
+                made[name] = self.made_for(name, latest(ready))
+            except InputError as error:
+                failed[name] = str(error)
+        if not made:
+            name, why = next(iter(failed.items()))
+            raise InputError(f"{name}: {why}" if readied.many else why)
+        absent = self.series.keys() - made.keys() - failed.keys()
+        lost = {
+            name: "It is not in the newer data."
+            for name in self.series
+            if name in absent
+        }
+        return readied, made, failed | lost
+
+    def made_for(self, name: Hashable, ready: Prepared) -> Made:
+        """One series' forecast, once it has been found to be the same series."""
+        if name not in self.series:
+            raise InputError(
+                "The forecaster does not know this series; train a new one with "
+                "--horizon in place of --using."
+            )
+        own, y = self.series[name], ready.series
+        origin = own.record.origin if own.record else own.last_seen
+        rescaled, cautions = 1.0, [UNCHECKED]
+        if own.record:
+            rescaled, cautions = match(own.record.sample, y[~ready.filled], ready.price)
+        if y.index[-1] < origin:
+            raise InputError(
+                f"The series ends on {label(y.index[-1])}, but this forecaster has "
+                f"already forecast from {label(origin)}; give it the newer rows too."
+            )
+        if gaps := ready.filled[y.index > own.last_seen].sum():
             cautions.append(
                 f"{gaps:,} of the newer rows were missing, and have been filled."
             )
-        return prepared, factor, cautions
-
-    def _since_fit(self, factor: float) -> float:
-        """The whole rescaling, given the ``factor`` since the record."""
-        return factor * self.record.factor if self.record else factor
-
-    def _beyond(self, y: pd.Series, factor: float = 1.0) -> pd.DataFrame:
-        factor = self._since_fit(factor)
-        y, origin = y / factor, y.index[-1:]  # in the units that the models learned
-        each = {
-            name: np.maximum(model.predict(y), floor(y, origin))
-            for name, model in self.models.items()
-        }
-        best = each[self.recommended]
-        columns = {"forecast": best, **intervals(self.calibration, best, y, origin)}
-        return pd.DataFrame(
-            {
-                "ds": self.timeline.after(origin[0], best.size),
-                **{name: factor * v.ravel() for name, v in (columns | each).items()},
-            }
+        factor = rescaled * (own.record.factor if own.record else 1)
+        last = np.array([len(y) - 1])
+        outlook = own.adjustment.outlook(
+            replace(ready, series=y / factor), last, self.horizon
         )
+        fit = run_members(own.adjustment, self._members(own), outlook)
+        if lost := [model for model in own.choice.used if model not in fit.forecasts]:
+            cautions.append(
+                f"{' and '.join(lost)} could not forecast from these "
+                f"{counted(len(y), 'row')}; train again with --horizon."
+            )
+        made = Made.of(ready, fit, own.choice, self.levels, factor)
+        return replace(made, cautions=cautions, rescaled=rescaled)
+
+    def _members(self, own: Fitted) -> dict[str, Member]:
+        return own.members | ({} if own.pool is None else self.pools[own.pool])

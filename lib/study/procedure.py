@@ -1,48 +1,62 @@
-"""Choose a model on one stretch of history, judge it on the next, then forecast."""
+"""Weigh the models on one stretch of history, judge them on the next, then forecast."""
 
-import warnings
-from collections.abc import Callable
-from copy import deepcopy
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from lib.baselines import Persistence
-from lib.calibration import FEWEST_ERRORS, Level, Scale
-from lib.data import Prepared, prepare
-from lib.data.checks import check_count, check_length, label
-from lib.data.exchanges import guessed_sessions
-from lib.errors import InputError, RangeWarning
-from lib.evaluation import backtest, score, verdict
-from lib.evaluation.verdicts import Verdict
-from lib.forecaster import Forecaster
-from lib.study.design import NETWORK, Design, candidates, design, out_of_step
+from lib.data import prepare_all
+from lib.data.checks import check_count
+from lib.data.holidays import NAME as HOLIDAYS
+from lib.data.long import Data
+from lib.errors import InputError
+from lib.forecaster import checked_levels
+from lib.study import tables
+from lib.study.choosing import Choice, choose, scaled_errors
+from lib.study.evidence import Evidence, outcomes
 from lib.study.findings import Study
-from lib.study.fitted import FittedForecaster
-from lib.study.intervals import calibrate, floor, intervals
-from lib.study.matching import sampled
-from lib.study.record import Record
+from lib.study.fitted import Fitted, FittedForecaster, Made
+from lib.study.gathering import gather
+from lib.study.replay import FINAL, LATER, Batch, Rounds, batches, latest, replay
+from lib.study.totals import likeness
+from lib.study.workers import hire
 
 LONGEST_HORIZON = 1000
-MOST_ROWS = 50_000  # only this many of the latest rows are used
-FEWEST_ORIGINS, MOST_ORIGINS = 3, 500  # in each of the two stretches
+MOST_FORECASTS = 1_000_000  # series times steps
 
 
 def study(
-    series: pd.Series,
+    series: Data,
     horizon: int,
     exchange: str | None = None,
     allow_jumps: bool = False,
     progress: Callable[[str], None] = lambda step: None,
+    *,
+    levels: Sequence[float] = (80, 95),
+    inputs: Sequence[str] | None = None,
+    country: str | None = None,
+    as_is: bool = False,
+    cluster: str | None = None,
 ) -> Study:
-    """Backtest baselines and a network on a dated series, and forecast beyond it.
+    """Backtest and combine several models on one series or many, and forecast.
 
-    The last 40% of the rows are cut into two stretches. The first chooses the model,
-    and the network is chosen only if it is significantly better than the best baseline.
-    The second measures the accuracy and coverage that are reported. Then every model
-    is fitted again on all the rows. ``exchange`` and ``allow_jumps`` go to
-    :func:`lib.data.prepare`.
+    The last 40% of the rows are cut into two stretches. The first weighs the models and
+    sizes the intervals, and the second measures the accuracy that is reported. Then
+    both stretches settle the weights, and every model is fitted on all the rows.
+
+    Parameters
+    ----------
+    series
+        A dated Series, a dict of them, or a long table with ``ds``, ``y`` and perhaps
+        ``unique_id``. Rows after the last ``y`` are the plan for any other columns.
+    exchange, allow_jumps, inputs, country
+        See :func:`lib.data.prepare_all`.
+    levels
+        Of the intervals, in percent.
+    as_is
+        Learn from outliers, level shifts, an unfinished period and future dates too.
+    cluster
+        The address of a Dask scheduler to do the fitting.
 
     Examples
     --------
@@ -54,150 +68,110 @@ def study(
     check_count(horizon=horizon)
     if horizon > LONGEST_HORIZON:
         raise InputError(f"The horizon can be at most {LONGEST_HORIZON:,} steps.")
-    prepared = prepare(series, exchange, allow_jumps=allow_jumps)
-    y, seasons = prepared.series.tail(MOST_ROWS), prepared.timeline.seasons
-    earlier, later = _stretches(y.index, horizon, seasons)
-    plan = design(y[: later[0]], seasons)
-    models, remarks = candidates(plan, len(y[: earlier[0]]), horizon)
-    if y[: earlier[0]].nunique() == 1:
-        raise InputError(
-            "The series is constant until the backtest starts; remove the early rows."
-        )
-    baselines = [name for name in models if name != NETWORK]
-
-    progress(f"Choosing among {', '.join(models)} on {len(earlier)} origins")
-    choosing = _observed(_backtest(y, models, earlier, horizon), prepared)
-    choice = verdict(choosing, NETWORK, baselines) if NETWORK in models else None
-    best, reason = _choose(choosing, baselines, choice, plan)
-
-    progress(f"Testing on {len(later)} later origins")
-    scale, pieces = _scale(y[: later[0]], plan), []
-    # Logs end at the first zero, which the origins before it know nothing about.
-    lapsed = plan.positive & (y.cummin() <= 0)
-    plain = _without_logs(models, plan, len(y[: earlier[0]]), horizon)
-    phases = [
-        (models, scale, later[~lapsed[later]]),
-        (plain, Scale(), later[lapsed[later]]),
-    ]
-    for usable, unit, origins in phases:
-        if len(origins):
-            piece = _backtest(y, usable, origins, horizon)
-            forecasts = piece[best].to_numpy().reshape(-1, horizon)
-            trial = calibrate(choosing, best, y, unit, horizon)
-            bands = intervals(trial, forecasts, y, origins)
-            pieces.append(piece.assign(forecast=piece[best], **bands))
-    testing = _observed(pd.concat(pieces), prepared)
-    if lapsed.iloc[-1]:
-        models, scale = plain, Scale()
-        remarks.append(
-            f"The series first reached zero or less on {label(lapsed.idxmax())}. From "
-            "then on the models work on levels, and drift is persistence."
-        )
-    misses = testing[list(models)].sub(testing["y"], axis=0).abs()
-
-    progress("Fitting to all the rows")
-    both = pd.concat([choosing, testing])
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        forecaster = FittedForecaster(
-            str(series.name),
-            prepared.timeline,
-            {name: deepcopy(model).fit(y, horizon) for name, model in models.items()},
-            best,
-            calibrate(both, best, y, scale, horizon),
-        )
-        forecast = forecaster._beyond(y)
-    remarks += sorted({str(w.message) for w in caught if w.category is RangeWarning})
-    remarks += guessed_sessions(prepared.timeline.exchange, forecast["ds"])
-    if len(y) < len(prepared.series):
-        remarks.append(f"Only the latest {MOST_ROWS:,} rows were used.")
-    if len(y) // 5 < max(FEWEST_ERRORS, 10 * horizon):
-        remarks.append(
-            "The backtest holds few separate forecasts, so the choice of model, the "
-            "intervals and their measured coverage are all rough."
-        )
-    table = testing.reset_index(drop=True)
-    result = Study(
-        series=y,
-        forecaster=forecaster,
-        forecast=forecast,
-        backtest=table,
-        errors=misses.groupby(level="step").mean(),
-        reason=reason,
-        choice=choice,
-        verdict=verdict(table, NETWORK, baselines) if choice else None,
-        notes=(*prepared.notes, plan.reason, *remarks),
+    levels = tuple(checked_levels(levels).tolist())
+    readied = prepare_all(
+        series,
+        horizon,
+        exchange=exchange,
+        allow_jumps=allow_jumps,
+        inputs=inputs,
+        country=country,
+        as_is=as_is,
     )
-    record = Record(sampled(y[~prepared.filled[y.index]]), forecast.copy())
-    forecaster = replace(forecaster, record=record, findings=tuple(result.summary))
-    return replace(result, forecaster=forecaster)
+    ready = {name: latest(own) for name, own in readied.series.items()}
+    if len(ready) * horizon > MOST_FORECASTS:
+        raise InputError(
+            f"{len(ready):,} series times {horizon:,} steps is over the limit of "
+            f"{MOST_FORECASTS:,} forecasts; split the file, or shorten the horizon."
+        )
+    groups = batches(ready)
+    with hire(len(ready), cluster) as workers:
+        rounds, pools, failed = replay(groups, horizon, as_is, workers, progress)
+    if not rounds:
+        raise InputError(next(iter(failed.values())))
 
+    progress("Weighing the models and sizing the intervals")
+    groups = [{n: own for n, own in group.items() if n in rounds} for group in groups]
+    trial, final, fitted = {}, {}, {}
+    for number, batch in enumerate(groups):
+        trial |= choose(batch, rounds, LATER)
+        final |= choose(batch, rounds, FINAL)
+        for name in batch:
+            fit = rounds[name][FINAL]
+            pool = number if fit.outlook.traits.kind != "intermittent" else None
+            parts = fit.adjustment, fit.members, pool, final[name]
+            fitted[name] = Fitted(ready[name].timeline, *parts)
 
-def _choose(
-    table: pd.DataFrame, baselines: list[str], network: Verdict | None, plan: Design
-) -> tuple[str, str]:
-    """The model to recommend, and why."""
-    if network and network.outcome == "better":
-        return NETWORK, "it beat the best baseline by more than chance"
-    best = score(table).loc[baselines, "MAE"].idxmin()
-    lead = verdict(table, best, ["Persistence"])
-    # On a random walk some model always leads by luck, but seldom by a third.
-    if plan.wanders and lead.outcome != "better" and lead.skill < 100 / 3:
-        return "Persistence", "no other model was shown to beat it"
-    rest = ", and the network was not shown to beat it" if network else ""
-    return best, f"it was the best baseline{rest}"
-
-
-def _stretches(
-    index: pd.Index, horizon: int, seasons: tuple[int, ...]
-) -> tuple[pd.Index, pd.Index]:
-    """The origins that choose, and those that test.
-
-    Every target of the first is known by the first origin of the second.
-    """
-    shortest = FEWEST_ORIGINS + horizon - 1
-    needed = max(8, horizon + 1) + 2 * shortest
-    check_length(len(index), needed, f"a backtest with a horizon of {horizon}")
-    length = max(shortest, len(index) // 5)
-    step = out_of_step(-(-(length - horizon + 1) // MOST_ORIGINS), seasons)
-    rows = np.arange(len(index) - 1 - length, len(index) - horizon, step)
-    return index[rows - length], index[rows]
+    names = [name for name in ready if name in rounds]
+    made = {n: Made.of(ready[n], rounds[n][FINAL], final[n], levels) for n in names}
+    evidence = {n: Evidence.before(FINAL, rounds[n], ready[n]) for n in names}
+    used = dict.fromkeys(name for own in ready.values() for name, _ in own.inputs)
+    forecaster = FittedForecaster(
+        readied.column,
+        {name: fitted[name] for name in names},
+        pools,
+        readied.many,
+        levels,
+        tuple(name for name in used if name != HOLIDAYS or not country),
+        country,
+        as_is,
+        _alike(groups[0], evidence, final),
+    )
+    result = Study(
+        **gather(forecaster, readied, made, readied.failed | failed),
+        backtest=_backtest({n: ready[n] for n in names}, rounds, trial, final, levels),
+        worth=pd.Series({n: _worth(n, evidence, final) for n in used}, dtype=float),
+    )
+    return result
 
 
 def _backtest(
-    y: pd.Series, models: dict[str, Forecaster], origins: pd.Index, horizon: int
+    series: Batch,
+    rounds: Mapping[Hashable, Rounds],
+    trial: Mapping[Hashable, Choice],
+    final: Mapping[Hashable, Choice],
+    levels: Sequence[float],
 ) -> pd.DataFrame:
-    """The table, indexed by step. What the warnings foretell shows in its errors."""
-    with warnings.catch_warnings(action="ignore"):
-        table = backtest(y, models, origins, horizon)
-    table[list(models)] = np.maximum(table[list(models)], floor(y, table["cutoff"]))
-    return table.set_axis(pd.Index(np.arange(len(table)) % horizon + 1, name="step"))
+    """The later stretch. A series that is too young for it has no rows."""
+    pieces = {}
+    for name, ready in series.items():
+        stage = LATER if name in trial else FINAL
+        fit, choice = rounds[name][stage], trial.get(name, final[name])
+        actual = outcomes(ready, fit.outlook.rows, rounds[name][FINAL].outlook)
+        columns = choice.columns(fit, levels)
+        pieces[name] = tables.scored(ready, fit.outlook.rows, actual, columns)
+    table = tables.stacked(pieces)
+    return table.dropna(axis=1, how="all") if len(table) else table
 
 
-def _observed(table: pd.DataFrame, prepared: Prepared) -> pd.DataFrame:
-    """Only the targets that really happened: a filled gap is nothing to score on."""
-    rows = table[~prepared.filled[table["ds"]].to_numpy()]
-    if rows.empty:
-        raise InputError(
-            "A gap covers a whole stretch of the backtest; use the rows before it or "
-            "those after it."
-        )
-    return rows
+def _worth(
+    name: str,
+    evidence: Mapping[Hashable, Evidence],
+    choices: Mapping[Hashable, Choice],
+) -> float:
+    """By what percentage the errors grow if one input is not known in advance."""
+    known = blind = 0.0
+    for series, own in evidence.items():
+        if own.separate and name in own.rounds[0].outlook.blind:
+            weights, size = choices[series].used, np.nanmean(np.abs(own.actual)) or 1
+            known += np.nansum(np.abs(own.errors(weights))) / size
+            blind += np.nansum(np.abs(own.errors(weights, without=name))) / size
+    return 100 * (blind / known - 1) if known else np.nan
 
 
-def _without_logs(
-    models: dict[str, Forecaster], plan: Design, rows: int, horizon: int
-) -> dict[str, Forecaster]:
-    """Each model as it would be for a series that is not always positive."""
-    plan = replace(plan, positive=False, multiplicative=False)
-    plain, _ = candidates(plan, rows, horizon)
-    return {name: plain.get(name, Persistence()) for name in models}
-
-
-def _scale(y: pd.Series, plan: Design) -> Scale:
-    """Errors are taken as shares of the level if that is positive and moves much."""
-    if plan.returns:
-        return Level()
-    rows = max([*plan.seasons, 10])
-    level = y.rolling(min(rows, len(y))).mean()
-    moves = plan.positive and level.max() > 1.5 * level.min()
-    return Level(rows) if moves else Scale()
+def _alike(
+    batch: Batch,
+    evidence: Mapping[Hashable, Evidence],
+    choices: Mapping[Hashable, Choice],
+) -> float:
+    """The correlation between two series' errors, each taken over a whole forecast."""
+    tested = {name: evidence[name] for name in batch if evidence[name].separate}
+    errors = [
+        pd.DataFrame(
+            scaled_errors(own, choices[name].used), batch[name].series.index[own.rows]
+        ).mean(axis=1)
+        for name, own in tested.items()
+    ]
+    if len(batch) > 1 and len(errors) < 2:
+        errors = [pd.Series([np.nan])] * 2
+    return likeness(errors, max((own.separate for own in tested.values()), default=0))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from lib.saving import Saved
@@ -10,10 +11,10 @@ from lib.saving import Saved
 
 @dataclass(frozen=True, eq=False)
 class Record(Saved):
-    """Enough to recognise the series later, and to score the forecast."""
+    """Enough to recognise one series later, and to score its forecast."""
 
     sample: pd.Series  # some observed values, ending with the last
-    forecast: pd.DataFrame
+    forecast: dict[str, np.ndarray]  # ds, then the columns of forecast.csv
     factor: float = 1.0  # by which a price has been rescaled since the models' fit
 
     @property
@@ -22,22 +23,24 @@ class Record(Saved):
         return self.sample.index[-1]
 
     def settings(self) -> dict[str, Any]:
-        table = self.forecast.set_index("ds")
+        columns = {name: v for name, v in self.forecast.items() if name != "ds"}
         return {
-            "dates": self.sample.index,
+            "dates": _microseconds(self.sample.index.to_numpy()),
             "values": self.sample.to_numpy(),
-            "ds": table.index,
-            "columns": {name: column.to_numpy() for name, column in table.items()},
+            "ds": _microseconds(self.forecast["ds"]),
+            "columns": columns,
             "factor": self.factor,
         }
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> Self:
-        past, future = (
-            pd.DatetimeIndex(settings[name], dtype="M8[us]") for name in ("dates", "ds")
-        )
+        past, future = (np.array(settings[name], "M8[us]") for name in ("dates", "ds"))
         return cls(
             pd.Series(settings["values"], past),
-            pd.DataFrame({"ds": future, **settings["columns"]}),
+            {"ds": future, **settings["columns"]},
             float(settings["factor"]),
         )
+
+
+def _microseconds(dates: np.ndarray) -> list[int]:
+    return dates.astype("M8[us]").astype(int).tolist()

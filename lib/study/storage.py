@@ -5,7 +5,7 @@ from pathlib import Path
 from lib import saving
 from lib.errors import InputError
 from lib.study import version_1
-from lib.study.fitted import FittedForecaster
+from lib.study.fitted import Fitted, FittedForecaster
 
 
 def save_forecaster(
@@ -23,6 +23,11 @@ def load_forecaster(path: Path | str) -> FittedForecaster:
             f"{path} holds one {type(forecaster).__name__}, with no calendar or "
             "intervals; open it with lib.saving.load, or give a run's forecaster.zip."
         )
-    if not hasattr(forecaster.models.get(forecaster.recommended), "last_seen"):
+    if not forecaster.series or not all(map(_is_whole, forecaster.series.values())):
         raise InputError(f"{path} is damaged: it has no fitted model to recommend.")
     return forecaster
+
+
+def _is_whole(own: Fitted) -> bool:
+    fitted = [hasattr(member.model, "last_seen") for member in own.members.values()]
+    return "Persistence" in own.members and all(fitted)

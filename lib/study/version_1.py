@@ -4,9 +4,7 @@ from typing import Any
 
 HOMES = {
     "Drift": "lib.baselines",
-    "ETS": "lib.statistical",
     "Ensemble": "lib.ensemble",
-    "FittedForecaster": "lib.study.fitted",
     "HistoricMedian": "lib.baselines",
     "Linear": "lib.regression",
     "Network": "lib.networks.forecasters",
@@ -27,6 +25,8 @@ def upgrade(node: Any) -> Any:
             return {"type": "tuple", "items": upgrade(items)}
         case {"type": "dict", "items": items}:
             return _dict(**_each(items))
+        case {"type": "FittedForecaster", "settings": settings}:
+            return _forecaster(**_each(settings))
         case {"type": "Calibration", "settings": {"radii": radii, "relative_to": rows}}:
             scale = _object("lib.calibration.Scale")
             if rows:
@@ -48,8 +48,35 @@ def upgrade(node: Any) -> Any:
                 learned |= {"ends": _dict(), "each": _dict()}
             if "scaling" in learned:
                 learned |= _windowed(settings, learned)
-            return _object(f"{HOMES[kind]}.{kind}", **settings) | {"learned": learned}
+            new = (
+                "lib.study.retired.Smoothing"
+                if kind == "ETS"
+                else f"{HOMES[kind]}.{kind}"
+            )
+            return _object(new, **settings) | {"learned": learned}
     return node
+
+
+def _forecaster(
+    column: str, timeline: Any, models: Any, recommended: str, calibration: Any
+) -> dict[str, Any]:
+    """One series, left as it is, whose recommended model has all the weight."""
+    members = {
+        name: _object("lib.study.members.Member", model=model, prior=0, form="plain")
+        for name, model in models["items"]
+    }
+    winner = {"recommended": recommended, "calibration": calibration}
+    fitted = _object(
+        "lib.study.fitted.Fitted",
+        timeline=timeline,
+        adjustment=_object("lib.study.adjusting.Adjustment"),
+        members=_dict(**members),
+        pool=None,
+        choice=_object("lib.study.retired.Winner", **winner),
+    )
+    column = "y" if column == "None" else column  # a series with no name
+    series = _dict(**{column: fitted})
+    return _object("lib.study.fitted.FittedForecaster", column=column, series=series)
 
 
 def _windowed(settings: dict[str, Any], learned: dict[str, Any]) -> dict[str, Any]:

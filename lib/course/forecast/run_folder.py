@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from lib.errors import InputError
 
 FORECASTER = "forecaster.zip"
-RESULTS = ("forecast.csv", "backtest.csv", "report.html")
+RESULTS = ("forecast.csv", "totals.csv", "backtest.csv", "report.html")
 FILES = (*RESULTS, FORECASTER)
 
 

@@ -1,0 +1,166 @@
+"""The models that are combined, and the say that each has before any backtest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import gcd
+
+from lib.baselines import (
+    Drift,
+    HistoricMedian,
+    Persistence,
+    RecentMean,
+    Ridge,
+    SeasonalMedian,
+    SeasonalNaive,
+)
+from lib.data import Timeline
+from lib.forecaster import Forecaster
+from lib.networks import Network, Recurrent
+from lib.saving import Saved
+from lib.statistical import ETS, LONGEST_SEASON, MSTL, Intermittent, Theta
+from lib.study.adjusting import follows_year, rows_in_year
+from lib.study.traits import Traits
+from lib.tabular import Trees
+
+COMBINATION, NETWORK = "Combination", "LSTM"
+SIMPLE = (
+    *("Persistence", "Drift", "Historic median", "Recent median", "Recent mean"),
+    *("Seasonal naive", "Seasonal median"),
+)
+MOST_WINDOWS = 30_000  # beyond this, they are thinned
+
+
+@dataclass(frozen=True)
+class Member(Saved):
+    """A model, its weight before any evidence, and the form of the series it reads."""
+
+    model: Forecaster
+    prior: float
+    form: str = "flat"  # see `Outlook.forecast`
+
+
+def is_simple(name: str) -> bool:
+    """Whether the model is a baseline: one that you could work out by hand."""
+    return name.startswith(SIMPLE)
+
+
+def own_members(
+    traits: Traits, timeline: Timeline, rows: int, horizon: int
+) -> dict[str, Member]:
+    """The models to fit to one series of ``rows`` rows."""
+    slow, price = traits.kind == "intermittent", traits.kind == "price"
+    members = {"Persistence": Member(Persistence(), 0 if slow else 0.2, "plain")}
+    if traits.least > 0 and not traits.seasons and rows > 2 * horizon:
+        members["Drift"] = Member(Drift(), 0.2, "plain")
+    if not price:
+        members["Historic median"] = Member(
+            HistoricMedian(), 0 if slow else 0.05, "plain"
+        )
+        for season in timeline.seasons:
+            # With under two rounds it is the only model that is sure to see a season.
+            prior = (
+                0.2 if season in traits.seasons else 1 if rows < 2 * season else 0.02
+            )
+            naive = Member(SeasonalNaive(season), 0 if slow else prior, "plain")
+            members[f"Seasonal naive ({season})"] = naive
+
+    learnable = _learnable(timeline, rows)
+    seasons = [season for season in learnable if season in traits.seasons]
+    short = [season for season in seasons if season <= LONGEST_SEASON][-1:] or [1]
+    recent = max(500, 6 * max(seasons, default=1))
+    if slow:
+        members["Recent mean"] = Member(RecentMean(200), 1.5)
+        members["ETS"] = Member(ETS(season=short[0], recent=recent), 1.5)
+        members["TSB"] = Member(Intermittent("TSB"), 1)
+        members["Croston"] = Member(Intermittent("Croston"), 0.3)
+        members["IMAPA"] = Member(Intermittent("IMAPA"), 0.5)
+        return members
+
+    if not price:
+        members["Recent median"] = Member(SeasonalMedian(1, min(rows, 14)), 0.2)
+    if seasons and rows >= 3 * seasons[-1]:
+        rounds = min(rows // seasons[-1], 5)
+        members["Seasonal median"] = Member(SeasonalMedian(seasons[-1], rounds), 0.3)
+    logs = traits.power == 1
+    smoothing = ETS(season=short[0], recent=recent, trend=None, multiply=logs)
+    members["ETS"] = Member(smoothing, 1)
+    tested = [s for s in learnable if s <= LONGEST_SEASON][-1:] or [
+        1
+    ]  # by Theta itself
+    members["Theta"] = Member(Theta(season=tested[0], recent=recent, optimised=True), 1)
+    if seasons:
+        several = MSTL(
+            season=seasons[-1], shorter=tuple(seasons[:-1]), recent=recent, trend=None
+        )
+        members["MSTL"] = Member(several, 1, "warped")
+    return members
+
+
+def shared_members(
+    timeline: Timeline, lengths: Sequence[int], horizon: int
+) -> dict[str, Member]:
+    """The models that learn from all the series together, if they have the rows."""
+    typical = sorted(lengths)[len(lengths) // 2]
+    seasons = [s for s in _learnable(timeline, max(lengths)) if 2 * s <= typical]
+    seasons = [s for s in seasons if s <= 400]
+    season = seasons[-1] if seasons else 1
+    window = season * max(
+        1,
+        min(
+            -(-max(28, 2 * horizon) // season),
+            typical // 2 // season,
+            8 if season > 1 else 28,
+        ),
+    )
+    if window < 4:
+        return {}
+    windows = sum(max(rows - window - horizon + 1, 0) for rows in lengths)
+    if windows < 100 or max(lengths) < window + 3 * horizon:
+        return {}
+    stride = out_of_step(-(-windows // MOST_WINDOWS), seasons)
+    shared = {"window": window, "per_window": True, "stride": stride}
+    prior = 1.5 if len(lengths) >= 20 else 0.7
+    members = {"Ridge": Member(Ridge(**shared, robust=True), prior, "warped")}
+    # One series of months has too few rows for the rest, however long it is.
+    if windows < 400 or (len(lengths) == 1 and timeline.unit == "month"):
+        return members
+    trees = Trees(seasons=tuple(seasons), samples=min(60_000, 10 * windows))
+    members["Trees"] = Member(trees, prior, "warped")
+    # A window is read in patches, so that the cell takes at most eight steps.
+    patch = next(p for p in range(1, window + 1) if not window % p and window <= 8 * p)
+    many = windows // stride >= 5000
+    build = Recurrent(
+        units=64 if many else 32,
+        dense=128 if many else 32,
+        patch=patch,
+        loss="mae",
+        learning_rate=0.005,
+    )
+    network = Network(
+        **shared,
+        build=build,
+        epochs=12 if many else 30,
+        batch_size=128 if many else 32,
+        shuffle=True,
+        decay=0.8 if many else 0.9,
+    )
+    return members | {NETWORK: Member(network, prior, "warped")}
+
+
+def out_of_step(least: int, seasons: Sequence[int]) -> int:
+    """The first stride from ``least`` on that visits every point of every season.
+
+    Examples
+    --------
+    >>> out_of_step(2, [24, 168])
+    5
+    """
+    while any(gcd(least, season) > 1 for season in seasons):
+        least += 1
+    return least
+
+
+def _learnable(timeline: Timeline, rows: int) -> list[int]:
+    """The seasons that are left in the series, and that it has the rows to teach."""
+    year = None if follows_year(timeline, rows) else rows_in_year(timeline)
+    return [s for s in timeline.seasons if s != year and rows >= 10 + 2 * s]
