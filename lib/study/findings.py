@@ -9,7 +9,8 @@ import pandas as pd
 from lib.evaluation import score, score_intervals, verdict
 from lib.evaluation.table import model_names, steps
 from lib.evaluation.verdicts import Verdict
-from lib.study import tables
+from lib.study import tables, trust, words
+from lib.study.briefs import Brief, briefs
 from lib.study.fitted import FittedForecaster
 from lib.study.members import NETWORK, is_simple
 
@@ -70,10 +71,20 @@ class Run:
         """For each series in the backtest: its error and bias, and its best rival's."""
         return tables.accuracy(self.backtest, self.forecaster.levels[0])
 
+    @cached_property
+    def briefs(self) -> list[Brief]:
+        """Each series' part of these tables."""
+        return briefs(self)
+
+    @property
+    def findings(self) -> list[str]:
+        """What the backtest says about accuracy, a sentence each."""
+        return list(self.forecaster.findings)
+
     @property
     def summary(self) -> list[str]:
-        """The findings, a sentence each."""
-        return [f"{len(self.forecast)} forecasts."]
+        """What to expect, what was kept out of the fit, and the ``findings``."""
+        return [words.headline(self), *words.cautions(self), *self.findings]
 
     def __repr__(self) -> str:
         return "\n".join(self.summary)
@@ -140,6 +151,11 @@ class Update(Run):
 
     Its ``backtest`` is the earlier forecast, on the dates that now have an outcome.
     """
+
+    @property
+    def findings(self) -> list[str]:
+        """How the earlier forecast did. The study's are in ``forecaster.findings``."""
+        return trust.of_update(self)
 
     @property
     def scores(self) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Weigh the models on one stretch of history, judge them on the next, then forecast."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from lib.data.holidays import NAME as HOLIDAYS
 from lib.data.long import Data
 from lib.errors import InputError
 from lib.forecaster import checked_levels
-from lib.study import tables
+from lib.study import tables, trust
 from lib.study.choosing import Choice, choose, scaled_errors
 from lib.study.evidence import Evidence, outcomes
 from lib.study.findings import Study
@@ -122,7 +123,8 @@ def study(
         backtest=_backtest({n: ready[n] for n in names}, rounds, trial, final, levels),
         worth=pd.Series({n: _worth(n, evidence, final) for n in used}, dtype=float),
     )
-    return result
+    findings = tuple(trust.of_study(result))
+    return replace(result, forecaster=replace(result.forecaster, findings=findings))
 
 
 def _backtest(

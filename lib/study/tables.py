@@ -1,6 +1,6 @@
 """Lay each series' arrays out as long tables."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -62,11 +62,18 @@ def repairs(
     return pd.DataFrame(rows, columns=["unique_id", "ds", "kind", "was", "now"])
 
 
+def held_levels(columns: Iterable[Hashable]) -> list[float]:
+    """The levels of the forecast's intervals, from a table's column names."""
+    parts = (str(name).partition("forecast-lo-") for name in columns)
+    return [float(level) for before, _, level in parts if level and not before]
+
+
 def accuracy(table: pd.DataFrame, level: float) -> pd.DataFrame:
     """A row for each series that has outcomes in a backtest table.
 
     ``rival`` is the simple method that did best on the same rows, in hindsight.
     ``bias`` is how far the forecasts ran too high, and ``typical`` the mean outcome.
+    Coverage is at ``level``, and NaN for forecasts that were made without it.
 
     Examples
     --------
@@ -83,7 +90,8 @@ def accuracy(table: pd.DataFrame, level: float) -> pd.DataFrame:
     y, groups = table["y"], table.groupby("unique_id", sort=False)
     misses = table[[c for c in table if is_simple(c)]].sub(y, axis=0).abs()
     rivals = mean(misses).where(mean(misses.isna()) == 0)
-    low, high = bounds("forecast", level)
+    low, high = table.reindex(columns=list(bounds("forecast", level))).to_numpy().T
+    held = y.between(low, high).astype(float).mask(np.isnan(low))
     return pd.DataFrame(
         {
             "origins": groups["cutoff"].nunique(),
@@ -93,6 +101,6 @@ def accuracy(table: pd.DataFrame, level: float) -> pd.DataFrame:
             "bias": mean(table["forecast"] - y),
             "rival": rivals.idxmin(axis=1) if len(table) else "",
             "rival MAE": rivals.min(axis=1),
-            "coverage %": 100 * mean(y.between(table[low], table[high])),
+            "coverage %": 100 * mean(held),
         }
     )

@@ -19,6 +19,11 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
+@pytest.fixture(autouse=True)
+def own_models_only(monkeypatch):
+    monkeypatch.setattr("lib.study.replay.shared_members", lambda *_: {})
+
+
 @pytest.fixture
 def file(tmp_path):
     months = pd.date_range("2019", periods=60, freq="MS")
@@ -28,10 +33,10 @@ def file(tmp_path):
     return path
 
 
-def test_a_run_writes_its_four_files_and_keeps_names_as_text(file, tmp_path):
+def test_a_run_writes_its_five_files_and_keeps_names_as_text(file, tmp_path):
     result = forecast(file, "--horizon", 3, "--out", tmp_path / "run")
-    assert result.stdout.startswith("Use "), result.exception
-    assert "Choosing among" in result.stderr
+    assert result.stdout.startswith(f"Expect {HOSTILE} to "), result.exception
+    assert "Weighing the models" in result.stderr
     files = contents(tmp_path / "run")
     assert set(files) == set(run_folder.FILES)
     header, first, *_ = files["forecast.csv"].decode().splitlines()
@@ -44,8 +49,9 @@ def test_a_run_writes_its_four_files_and_keeps_names_as_text(file, tmp_path):
     }
     page = files["report.html"].decode()
     assert "<script" not in page and "&lt;b&gt;sales &amp; more.csv" in page
-    assert re.findall(r'(?:src|href)="(.{5})', page) == ["data:", "data:"]
-    assert page.index("Use ") < page.index("<img")
+    assert re.findall(r'(?:src|href)="(.{5})', page) == ["data:"]
+    assert page.index("Expect ") < page.index("<svg")
+    assert re.search(r"Jan 2024 +10\d", result.stdout)
 
 
 def test_an_earlier_run_is_replaced_only_on_request(file, tmp_path):
@@ -85,7 +91,8 @@ def test_an_input_is_never_overwritten(file, tmp_path):
     [
         ([], "--horizon 10"),
         (["--horizon", 3, "--using", "a.zip"], "leave out --horizon"),
-        (["--horizon", 30], "needs at least 95 rows"),
+        (["--horizon", 3000], "at most 1,000 steps"),
+        (["--horizon", 3, "--level", "most"], "percentage such as 90"),
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_written(file, tmp_path, options, message):
@@ -118,7 +125,9 @@ def test_each_month_writes_a_whole_run_for_the_next(file, tmp_path):
         assert (scored["unique_id"] == f"'{HOSTILE}").all()
         page = (out / "report.html").read_text("utf-8")
         assert "<script" not in page and "&lt;b&gt;sales &amp; more.csv" in page
-        assert ("How the earlier forecast did" in page) == bool(outcomes)
+        assert ("The earlier forecast missed by" in page) == bool(outcomes)
+        assert ("nothing to score" in page) != bool(outcomes)
+        assert "Past forecasts missed by" in page  # from the saved findings
     assert "simple method" in result.stdout and "simple method" in page
 
 
@@ -130,3 +139,36 @@ def test_another_shop_is_refused_and_the_run_is_kept(file, tmp_path):
     using = ["--using", out / "forecaster.zip", "--out", out, "--overwrite"]
     assert "not the history" in str(forecast(file, *using).exception)
     assert contents(out) == before
+
+
+def test_level_sets_the_intervals_everywhere(file, tmp_path):
+    result = forecast(file, "--horizon", 2, "--level", "50,90", "--out", tmp_path / "a")
+    for name in ("forecast.csv", "totals.csv", "backtest.csv"):
+        lows = pd.read_csv(tmp_path / "a" / name).filter(like="-lo-")
+        assert list(lows) == ["forecast-lo-50", "forecast-lo-90"]
+    page = (tmp_path / "a/report.html").read_text("utf-8")
+    assert "90% likely" in result.stdout and "50% range" in page
+    assert "80% range" not in page + result.stdout
+
+
+def test_many_series_are_forecast_and_updated_and_a_failure_is_named(tmp_path):
+    months = pd.date_range("2019", periods=40, freq="MS")
+    noise = np.random.default_rng(0).normal(size=(2, 40))
+    shops = {"North": 100 + noise[0], "South": 300 + noise[1]}
+    table = pd.DataFrame(shops, months).rename_axis(index="Month", columns="Shop")
+    table = table.stack().rename("Sales").reset_index()
+    file, out = tmp_path / "shops.csv", tmp_path / "run"
+    table[:-4].to_csv(file, index=False)
+    result = forecast(file, "--horizon", 3, "--out", out)
+    assert "Sales across all 2 series to total about 1,20" in result.stdout
+    assert re.search(r"South +Total +(89|90)\d", result.stdout)
+    totals = pd.read_csv(out / "totals.csv")["unique_id"]
+    assert totals.tolist() == ["North", "South", *["(all series)"] * 4]
+
+    table.replace("South", "West").to_csv(file, index=False)
+    result = forecast(file, "--using", out / "forecaster.zip", "--out", tmp_path / "b")
+    assert result.stdout.startswith("Expect Sales for North to total"), result.exception
+    assert set(pd.read_csv(tmp_path / "b/backtest.csv")["unique_id"]) == {"North"}
+    for text in result.stdout, (tmp_path / "b/report.html").read_text("utf-8"):
+        assert "No forecast for South: It is not in the newer data." in text
+        assert "No forecast for West: The forecaster does not know" in text

@@ -32,7 +32,7 @@ def test_at_no_moment_are_runs_mixed_or_the_forecaster_gone(tmp_path, monkeypatc
 
 
 @pytest.mark.parametrize("fault", [KeyboardInterrupt, PermissionError])
-@pytest.mark.parametrize("move", range(7))
+@pytest.mark.parametrize("move", range(2 * len(run_folder.RESULTS) + 1))
 def test_a_fault_at_any_move_leaves_one_whole_run(tmp_path, monkeypatch, move, fault):
     write(tmp_path, "old")
     replace, moves = Path.replace, iter(range(99))
@@ -45,9 +45,9 @@ def test_a_fault_at_any_move_leaves_one_whole_run(tmp_path, monkeypatch, move, f
     monkeypatch.setattr(Path, "replace", failing)
     with pytest.raises(fault):
         write(tmp_path, "new")
-    run = "old" if move <= 3 else "new"
+    run = "old" if move <= len(run_folder.RESULTS) else "new"
     assert held(tmp_path) == dict.fromkeys(run_folder.FILES, run)
-    assert len(list(tmp_path.iterdir())) == 4
+    assert len(list(tmp_path.iterdir())) == len(run_folder.FILES)
 
 
 def test_a_run_with_no_forecaster_replaces_nothing(tmp_path):

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from lib.course.forecast import report, run_folder
+from lib.course.forecast import report, run_folder, sections
 from lib.data import Table
 from lib.files import write_csv
 from lib.study import Study, Update, save_forecaster
+
+ROWS = 12  # of the forecast, to print
 
 
 def write_run(
@@ -27,11 +29,20 @@ def write_run(
         (draft / "report.html").write_text(page, "utf-8", errors="replace")
         save_forecaster(result.forecaster, draft / run_folder.FORECASTER)
     print(result)
-    _show(result.forecast)
+    _show(result)
     print(f"Open {(out / 'report.html').resolve().as_uri()}")
 
 
-def _show(forecast: pd.DataFrame) -> None:
-    rows = forecast.filter(regex="^(unique_id|ds|forecast)")
-    text = rows.to_string(index=False, max_rows=6, float_format="{:,.6g}".format)
-    print(f"\n{text}\n")
+def _show(result: Study | Update) -> None:
+    """Print the start of one series' forecast, or the first few series' figures."""
+    briefs = result.briefs
+    if len(briefs) == 1:
+        level, count = briefs[0].level, len(briefs[0].ahead["ds"])
+        rows, names = sections.steps(briefs[0], [level])[:ROWS], ["Date"]
+    else:
+        level, count = briefs[0].level, len(briefs)
+        names = ["Series", "Figure"]
+        rows = [[str(b.name), *sections.total(b, [level])] for b in briefs[:ROWS]]
+    table = pd.DataFrame(rows, columns=[*names, "Forecast", f"{level:g}% range"])
+    print(f"\n{table.to_string(index=False, max_colwidth=40)}")
+    print(f"... and {count - ROWS:,} more in forecast.csv.\n" if count > ROWS else "")

@@ -1,2 +1,49 @@
-def render(result, source):
-    return ""
+"""A run as one page that needs no network and no script."""
+
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from lib.course.forecast import attention, sections
+from lib.study import Study, Update, phrases, trust, words
+from lib.study.briefs import summed
+
+MOST_SHOWN = 30  # series; with more, the page shows one section at a time
+MOST_LISTED = 1500  # rows of the overview, until its reader asks for them all
+MOST_DRAWN = 1500  # series with charts and a table, which take 7 kB or so each
+MOST_ROWS = 40_000  # in all those tables
+
+TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.globals.update(
+    Section=sections.Section,
+    sections=sections,
+    phrases=phrases,
+    trust=trust,
+    words=words,
+)
+
+
+def render(result: Study | Update, source: str) -> str:
+    """The report's HTML. ``source`` is the name of the file that was read."""
+    saved = result.forecaster
+    many = len(result.briefs) + len(result.failed) > 1
+    return TEMPLATES.get_template("many.html" if many else "one.html").render(
+        run=result,
+        source=source,
+        title="Forecast" if saved.column == "y" else f"Forecast of {saved.column}",
+        subject="the series" if saved.column == "y" else saved.column,
+        updated=isinstance(result, Update),
+        weights={name: saved.series[name].choice.used for name in result.kinds},
+        briefs={brief.name: brief for brief in result.briefs},
+        reasons=attention.reasons(result) if many else {},
+        whole=summed(result)[0],
+        most_shown=MOST_SHOWN,
+        most_listed=MOST_LISTED,
+        most_drawn=min(MOST_DRAWN, MOST_ROWS // saved.horizon),
+    )

@@ -1,0 +1,68 @@
+"""Which of many series need a look, and why."""
+
+from collections import Counter
+from collections.abc import Hashable
+
+import numpy as np
+
+from lib.study.briefs import Brief
+from lib.study.findings import Run
+from lib.study.phrases import date, percent
+from lib.study.trust import coverage
+from lib.study.words import REPAIRS
+
+RECENT = 12  # rows, or the horizon if that is longer
+WORSE = 1.25  # times the rival's error; it is picked in hindsight, so often a bit ahead
+ONE_SIDED = 0.75  # of the average miss, as bias
+MATTERS = 0.05  # of a typical value
+NARROW = 25  # points of coverage below an interval's name
+FAR = 0.25  # of last year's figure
+FEWEST_OUTCOMES = 4  # to judge bias or coverage by
+
+
+def reasons(run: Run) -> dict[Hashable, list[str]]:
+    """A few words for each reason. Failures come first, then the most reasons."""
+    ends = Counter((b.timeline, b.history["ds"][-1]) for b in run.briefs)
+    usual = {line: end for (line, end), _ in reversed(ends.most_common())}
+    found = {
+        brief.name: [
+            *_of_data(brief, usual[brief.timeline]),
+            *(["has a note"] if brief.name in run.alerts else []),
+            *(_of_record(brief) if len(run.backtest) else []),
+            *_of_change(brief),
+        ]
+        for brief in run.briefs
+    }
+    ranked = sorted(found.items(), key=lambda item: -len(item[1]))
+    return {name: ["no forecast"] for name in run.failed} | dict(ranked)
+
+
+def _of_data(brief: Brief, usual_end: np.datetime64) -> list[str]:
+    dates = brief.history["ds"][-max(RECENT, len(brief.ahead["ds"])) :]
+    kinds = dict.fromkeys(r.kind for r in brief.repairs if r.ds >= dates[0])
+    found = [f"recent {REPAIRS[kind][0]}" for kind in kinds]
+    if dates[-1] < usual_end:
+        found.append(f"ended early ({date(dates[-1], brief.timeline)})")
+    return found
+
+
+def _of_record(brief: Brief) -> list[str]:
+    if not (own := brief.accuracy):
+        return ["not tested"]
+    found, enough = [], own["outcomes"] >= FEWEST_OUTCOMES
+    if own["MAE"] > WORSE * own["rival MAE"] + 0.01 * own["typical"]:
+        found.append("worse than a simple method")
+    if enough and abs(own["bias"]) > max(
+        ONE_SIDED * own["MAE"], MATTERS * own["typical"]
+    ):
+        found.append("ran too high" if own["bias"] > 0 else "ran too low")
+    if enough and any(held < n - NARROW for n, held in coverage(brief.past).items()):
+        found.append("ranges too narrow")
+    return found
+
+
+def _of_change(brief: Brief) -> list[str]:
+    change = brief.change
+    if change is None or abs(change) <= FAR:
+        return []
+    return [f"{percent(change)} {'above' if change > 0 else 'below'} last year"]

@@ -1,0 +1,177 @@
+"""The shapes of a report's two charts, which ``templates/parts.html`` writes as SVG.
+
+Lines lie on a square grid that stretches to the page. Labels are placed by percentage
+outside it, so they keep their size on a phone.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from lib.course.forecast import axes
+from lib.data import Timeline
+from lib.evaluation.table import bounds
+from lib.study.briefs import Brief
+from lib.study.trust import coverage
+
+GRID = 1000
+FEWEST_ROWS, MOST_ROWS = 60, 400  # of history, unless the horizon is longer still
+MOST_FORECASTS = 5  # past ones, in one chart
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Paths as (class, SVG data), their key as (class, words), and ticks in percent."""
+
+    paths: list[tuple[str, str]]
+    key: list[tuple[str, str]]
+    across: list[tuple[float, str]]
+    down: list[tuple[float, str]]
+
+
+class Frame:
+    """Turns dates and values into places on the grid."""
+
+    def __init__(
+        self, dates: np.ndarray, values: Sequence[np.ndarray], timeline: Timeline
+    ) -> None:
+        self.timeline, every = timeline, np.concatenate(values)
+        self.first, self.last = self._seconds(dates[[0, -1]]).tolist()
+        every = every[np.isfinite(every)]
+        self.ticks = axes.values(float(every.min()), float(every.max()))
+        self.low, self.high = self.ticks[0][0], self.ticks[-1][0]
+
+    def line(self, dates: np.ndarray, y: np.ndarray) -> str:
+        """A line that breaks at each NaN. A value with no neighbour is a dot."""
+        seen = np.isfinite(y)
+        points = self._points(dates[seen], y[seen])
+        cuts = [0, *np.flatnonzero(np.diff(np.flatnonzero(seen)) > 1) + 1, len(points)]
+        runs = (points[start:stop] for start, stop in pairwise(cuts))
+        return "".join(f"M{' '.join(run)}h0" for run in runs if run)
+
+    def dots(self, dates: np.ndarray, y: np.ndarray) -> str:
+        return "".join(f"M{point}h0" for point in self._points(dates, y))
+
+    def band(self, dates: np.ndarray, low: np.ndarray, high: np.ndarray) -> str:
+        lower, upper = self._points(dates, low), self._points(dates, high)
+        if len(dates) == 1:  # a bar, since one date has no width
+            (x, foot), (_, top) = lower[0].split(","), upper[0].split(",")
+            return f"M{int(x) - 8},{foot}V{top}h16V{foot}z"
+        return f"M{' '.join(lower + upper[::-1])}z"
+
+    def rules(self, dates: np.ndarray) -> str:
+        """An upright line at each date."""
+        feet = self._points(dates, np.full(len(dates), self.low))
+        return "".join(f"M{point}V0" for point in feet)
+
+    def chart(self, layers: list[tuple[str, str, str]]) -> Chart:
+        """From layers of (class, words for the key, path), the lowest first."""
+        layers = [layer for layer in layers if layer[2]]
+        line = self.timeline
+        finest = {"second": "s", "day": "D", "month": "M"}[line.unit]
+        finest = "Y" if (line.unit, line.step) == ("month", 12) else finest
+        dates = axes.dates(self.first, self.last, finest)
+        return Chart(
+            [(style, path) for style, _, path in layers],
+            [(style, words) for style, words, _ in layers if words][::-1],
+            [(round(self._x(at) * 100, 1), label) for at, label in dates],
+            [(round(self._y(at) * 100, 1), label) for at, label in self.ticks],
+        )
+
+    def _seconds(self, dates: np.ndarray) -> np.ndarray:
+        """A month's row goes over that month's tick, even if it is dated the 31st."""
+        if self.timeline.unit == "month" and not self.timeline.days:
+            dates = dates.astype("M8[Y]" if self.timeline.step == 12 else "M8[M]")
+        return dates.astype("M8[s]").astype(int)
+
+    def _x(self, seconds: Any) -> Any:
+        return (seconds - self.first) / max(self.last - self.first, 1)
+
+    def _y(self, values: Any) -> Any:
+        return (self.high - values) / (self.high - self.low)
+
+    def _points(self, dates: np.ndarray, values: np.ndarray) -> list[str]:
+        shares = self._x(self._seconds(dates)), self._y(values).clip(0, 1)
+        x, y = ((GRID * share + 0.5).astype(int).tolist() for share in shares)
+        return [f"{across},{down}" for across, down in zip(x, y, strict=True)]
+
+
+def forecast(brief: Brief) -> Chart:
+    """The latest history, with set-aside values marked, then the forecast's bands."""
+    ahead, horizon = brief.ahead, len(brief.ahead["ds"])
+    rows = max(min(max(FEWEST_ROWS, 5 * horizon), MOST_ROWS), horizon)
+    start = max(len(brief.history["ds"]) - rows, 0)
+    dates, values = (brief.history[name][start:] for name in ("ds", "y"))
+    odd = [row - start for row in brief.odd if row >= start]
+    kept = values.copy()
+    kept[odd] = np.nan
+    levels = sorted(brief.levels, reverse=True)
+    ends = [[ahead[name] for name in bounds("forecast", level)] for level in levels]
+    scale = [kept, ahead["forecast"], *ends[0]]
+    span = np.r_[dates[:1], ahead["ds"][-1:]]
+    # A typo must not flatten the rest, so one that is off the scale sits on its edge.
+    frame = Frame(span, scale, brief.timeline)
+    off = ((values[odd] < frame.low) | (values[odd] > frame.high)).any()
+    shifts = np.array([r.ds for r in brief.repairs if r.kind == "shift"], dates.dtype)
+    layers = [
+        (f"band b{min(n, 3)}", f"{level:g}% range", frame.band(ahead["ds"], *ends[n]))
+        for n, level in enumerate(levels)
+    ]
+    aside = "Set aside (beyond the scale if at its edge)" if off else "Set aside"
+    style = "forecast dots" if horizon == 1 else "forecast"
+    return frame.chart(
+        [
+            *layers,
+            ("shift", "Level shift", frame.rules(shifts[shifts >= dates[0]])),
+            ("aside dots", aside, frame.dots(dates[odd], values[odd])),
+            (style, "Forecast", frame.line(ahead["ds"], ahead["forecast"])),
+            ("actual", "What happened", frame.line(dates, kept)),
+        ]
+    )
+
+
+def past(brief: Brief) -> Chart:
+    """Past forecasts, end to end, and the best simple method's, over history."""
+    table, pieces = brief.past, _apart(brief)
+    rows, every = np.concatenate(pieces), brief.history["ds"]
+    first, last = every.searchsorted(table["ds"][rows[[0, -1]]])
+    shown = slice(max(first - max(len(rows) // 4, 6), 0), last + 1)
+    actual = brief.history["y"].copy()
+    actual[[row for row in brief.odd if every[row] not in table["ds"]]] = np.nan
+    rival = brief.accuracy["rival"]
+    level = min(coverage(table), key=lambda level: abs(level - brief.level))
+    low, high = (table[name] for name in bounds("forecast", level))
+    scale = [own[rows] for own in (low, high, table["forecast"], table[rival])]
+    frame = Frame(every[shown], [actual[shown], *scale], brief.timeline)
+    bands = "".join(frame.band(table["ds"][p], low[p], high[p]) for p in pieces)
+    simple, own = (
+        "".join(frame.line(table["ds"][p], table[name][p]) for p in pieces)
+        for name in (rival, "forecast")
+    )
+    starts = [piece[0] for piece in pieces]
+    dots = frame.dots(table["ds"][starts], table["forecast"][starts])
+    return frame.chart(
+        [
+            ("band b1", f"{level:g}% range", bands),
+            ("rival", "Best simple method", simple),
+            ("forecast dots", "Start of a forecast", dots),
+            ("forecast", "Forecast then", own),
+            ("actual", "What happened", frame.line(every[shown], actual[shown])),
+        ]
+    )
+
+
+def _apart(brief: Brief) -> list[np.ndarray]:
+    """The rows of the latest past forecasts that each begin where the last ended."""
+    dates, origins = brief.past["ds"], brief.past["cutoff"]
+    each = np.split(np.arange(len(dates)), np.flatnonzero(np.diff(origins)) + 1)
+    if len(each) == len(dates):  # forecasts of one step make one line
+        return [np.arange(len(dates))[-FEWEST_ROWS:]]
+    pieces = each[:1]
+    for rows in each[1:]:
+        if origins[rows[0]] >= dates[pieces[-1][-1]]:
+            pieces.append(rows)
+    return pieces[-int(np.clip(MOST_ROWS // len(each[0]), 1, MOST_FORECASTS)) :]

@@ -1,0 +1,135 @@
+"""Numbers, dates and models, as people write them."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from math import floor, isfinite, log10
+
+import numpy as np
+
+from lib.data import Timeline
+
+PERIODS = {
+    ("second", 60): "minute",
+    ("second", 3600): "hour",
+    ("day", 1): "day",
+    ("day", 7): "week",
+    ("day", 14): "fortnight",
+    ("month", 1): "month",
+    ("month", 3): "quarter",
+    ("month", 12): "year",
+}
+MODELS = {
+    "Persistence": "repeats the latest value",
+    "Drift": "carries on the average rise or fall",
+    "Historic median": "takes the middle of all past values",
+    "Recent median": "takes the middle of the latest values",
+    "Recent mean": "takes the average of the latest values",
+    "Seasonal naive": "repeats the value one season before",
+    "Seasonal median": "takes the usual value at that point of the season",
+    "ETS": "follows the level and any season, trusting recent values most",
+    "Theta": "follows the recent level and part of the long-run trend",
+    "MSTL": "forecasts the seasons and the level apart",
+    "TSB": "tracks how likely an order is, and how large",
+    "Croston": "tracks the size of orders and the wait between them",
+    "IMAPA": "averages rare orders over longer periods",
+    "Ridge": "weighs the latest values by a formula fitted to the past",
+    "Trees": "learns rules from the latest values and the calendar",
+    "LSTM": "is a neural network that reads the latest values",
+}
+
+
+def precision(value: float, width: float = 0) -> int:
+    """The decimal places worth giving of a value whose interval is ``width`` wide.
+
+    That is three figures, or fewer if the interval is wide. It is more only where
+    three could not tell the interval's ends apart.
+    """
+    size = abs(value) or width
+    places = 2 - floor(log10(size)) if size else 0
+    if width <= 1e-9 * size:
+        return places
+    justified = 1 - floor(log10(2 * width))
+    justified += 0 < abs(value) < 10.0**-justified  # rather than call it nothing
+    return max(min(places, justified), -floor(log10(width / 2)))
+
+
+def number(value: float, places: int | None = None) -> str:
+    """Rounded to ``places``, or else to three figures.
+
+    Examples
+    --------
+    >>> number(24_312.7), number(0.04567), number(1_234_567), number(7.0)
+    ('24,300', '0.0457', '1.23 million', '7')
+    >>> number(24_312.7, precision(24_312.7, width=15_000))
+    '24,000'
+    """
+    if not isfinite(value):
+        return "unknown"
+    own = precision(value) if places is None else places
+    value = round(float(value), own)
+    if abs(value) >= 1e15 or own > 9:
+        return f"{value:z.3g}"
+    for power, word in (12, "trillion"), (9, "billion"), (6, "million"):
+        if abs(value) >= 10**power and own + power <= 3:
+            return f"{value / 10**power:.{max(own + power, 0)}f} {word}"
+    text = f"{value:z,.{max(own, 0)}f}"
+    return text.rstrip("0").rstrip(".") if places is None and own > 0 else text
+
+
+def percent(share: float) -> str:
+    """A share's size, whatever its sign: ``12%``, or ``under 1%``."""
+    size = 100 * abs(share)
+    return "under 1%" if size < 0.95 else f"{number(round(size))}%"
+
+
+def period(timeline: Timeline) -> str:
+    """What one row is: a ``month``, a ``day``, or else a ``period``."""
+    key = timeline.unit, timeline.step
+    return "period" if timeline.days else PERIODS.get(key, "period")
+
+
+def date(when: np.datetime64, timeline: Timeline) -> str:
+    """A row's date, with no more in it than tells the rows apart.
+
+    Examples
+    --------
+    >>> date(np.datetime64("2027-01-31"), Timeline("months", (12,), "month"))
+    'Jan 2027'
+    >>> date(np.datetime64("2027-01-05T09"), Timeline("hours", (), "second", 3600))
+    '5 Jan 2027 09:00'
+    """
+    at: datetime = when.astype("M8[s]").item()
+    if timeline.unit == "second":
+        return f"{at.day} {at:%b %Y %H:%M}" + (
+            f":{at:%S}" if timeline.step < 60 else ""
+        )
+    if timeline.unit == "day" or timeline.days:
+        return f"{at.day} {at:%b %Y}"
+    if timeline.step == 12:
+        return str(at.year)
+    if timeline.step == 3 and (at.month % 3 == 0 or (at.month % 3, at.day) == (1, 1)):
+        return f"Q{(at.month + 2) // 3} {at.year}"
+    return f"{at:%b %Y}"
+
+
+def on(when: np.datetime64, timeline: Timeline) -> str:
+    """A date after its preposition: ``in Jan 2027``, or ``on 5 Jan 2027``."""
+    whole_months = timeline.unit == "month" and not timeline.days
+    return f"{'in' if whole_months else 'on'} {date(when, timeline)}"
+
+
+def does(model: str, timeline: Timeline | None = None) -> str:
+    """What a model does, to follow its name or "which"."""
+    season = re.fullmatch(r"Seasonal naive \((\d+)\)", model)
+    if season and timeline:
+        return f"repeats the value {season[1]} {period(timeline)}s before"
+    known = (words for name, words in MODELS.items() if model.startswith(name))
+    return next(known, "is fitted to the past values")
+
+
+def listed(items: Sequence[str], total: int = 0) -> str:
+    """``a, b and c``, or ``a, b and 5 more`` if they are the first of a ``total``."""
+    if total > len(items):
+        items = [*items, f"{total - len(items):,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -1,0 +1,200 @@
+"""Why to believe a forecast, or not: how past forecasts did, in sentences."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from lib.data.checks import counted
+from lib.evaluation.table import bounds
+from lib.evaluation.verdicts import Verdict
+from lib.study.briefs import Brief
+from lib.study.members import NETWORK
+from lib.study.phrases import does, listed, number, percent, period
+from lib.study.tables import held_levels
+
+if TYPE_CHECKING:
+    from lib.study.findings import Run, Study
+
+NOT_TESTED = (
+    "Accuracy is not tested: the history is too short to try a forecast on, so take "
+    "the forecast and its ranges as rough."
+)
+TOO_FEW = "the history holds too few separate forecasts"
+NOTHING_NEW = "No date of the earlier forecast has an outcome yet: nothing to score."
+SLIGHT = 0.25  # a bias below this share of the average miss is not worth a thought
+NARROW = 10  # points of coverage below an interval's name
+
+
+def of_study(study: "Study") -> list[str]:
+    """Error, bias, coverage, the inputs and the network, from the backtest."""
+    if study.backtest.empty:
+        return [NOT_TESTED, *_inputs(study.worth)]
+    first, *rest = _record(study, "Past forecasts")
+    lead, *network = _tests(study)
+    return [first, lead, *rest, *_inputs(study.worth), *network]
+
+
+def of_update(run: "Run") -> list[str]:
+    """How the earlier forecast did."""
+    if run.backtest.empty:
+        return [NOTHING_NEW]
+    return [
+        *_record(run, "The earlier forecast"),
+        "One forecast is a rough guide. If the misses stay large from run to run, "
+        "train again with --horizon in place of --using.",
+    ]
+
+
+def of_series(brief: Brief, subject: str) -> list[str]:
+    """One series' error beside its best simple method's, its bias and its coverage."""
+    own = brief.accuracy
+    unit = " points" if brief.sign else ""
+    miss, rival, bias = (_size(own[k], brief) for k in ("MAE", "rival MAE", "bias"))
+    text = f"{subject} missed by {miss}{unit} per {period(brief.timeline)} on average"
+    text += f" over {counted(own['outcomes'], 'outcome')}"
+    if own["typical"] and miss != "0" and brief.measure != "average":
+        text += f" ({percent(own['MAE'] / own['typical'])} of a typical value)"
+    text += (
+        f", against {rival} for {own['rival']}, the best simple method in hindsight, "
+        f"which {does(own['rival'], brief.timeline)}."
+    )
+    if own["typical"] and not brief.past[own["rival"]].any():
+        text += " Here it always says 0, which misses least but stocks nothing."
+    lean = "The misses did not lean much either way."
+    if bias != "0" and abs(own["bias"]) > SLIGHT * own["MAE"]:
+        side = "high" if own["bias"] > 0 else "low"
+        lean = f"{subject} ran too {side}, by {bias}{unit} on average."
+    return [text, lean, *_coverage(brief.past)]
+
+
+def _size(error: float, brief: Brief) -> str:
+    """An error's size, which is 0 if it is only the computer's rounding."""
+    return number(abs(error) * (abs(error) > 1e-9 * brief.accuracy["typical"]))
+
+
+def _record(run: "Run", subject: str) -> list[str]:
+    if len(run.briefs) == 1:
+        return of_series(run.briefs[0], subject)
+    table = run.accuracy
+    gap = (table["MAE"] - table["rival MAE"]) / table["typical"].clip(lower=1e-300)
+    sized = table[table["typical"] > 0]
+    miss, rival, bias = (
+        (sized[name] / sized["typical"]).median() if len(sized) else 0
+        for name in ("MAE", "rival MAE", "bias")
+    )
+    side = "high" if bias > 0 else "low"
+    lines = [
+        f"{subject} missed by {miss:.1%} of a typical value in the middle-ranking "
+        f"series, against {rival:.1%} for each series' own best simple method, "
+        f"picked in hindsight; that method did worse in {(gap < -1e-9).sum():,} of "
+        f"{len(table):,} series, and better in {(gap > 1e-9).sum():,}.",
+        f"{subject} ran too {side} by {abs(bias):.1%} in the middle-ranking series."
+        if abs(bias) > SLIGHT * miss
+        else "Over the series, the misses did not lean much either way.",
+        *_coverage({str(name): run.backtest[name].to_numpy() for name in run.backtest}),
+    ]
+    if untested := len(run.briefs) - len(table):
+        verb = "is" if untested == 1 else "are"
+        lines.append(
+            f"{untested:,} series had no outcome to score and {verb} not tested."
+        )
+    return lines
+
+
+def coverage(past: Mapping[str, np.ndarray]) -> dict[float, float]:
+    """The percentage of outcomes that fell inside the interval at each level."""
+    found = {}
+    for level in held_levels(past):
+        low, high = (past[name] for name in bounds("forecast", level))
+        if sized := np.isfinite(low).sum():
+            found[level] = (
+                100 * ((low <= past["y"]) & (past["y"] <= high)).sum() / sized
+            )
+    return found
+
+
+def _coverage(past: Mapping[str, np.ndarray]) -> list[str]:
+    held = coverage(past)
+    parts = [
+        f"the {level:g}% range {share:.0f}% of the time"
+        for level, share in held.items()
+    ]
+    text = f"What happened fell inside {listed(parts)}"
+    if any(share < level - NARROW for level, share in held.items()):
+        text += ", so allow for more than the ranges show"
+    return [f"{text}."]
+
+
+def _is_tested(verdict: Verdict) -> bool:
+    return bool(np.isfinite([verdict.low, verdict.high]).all())
+
+
+def _compared(verdict: Verdict) -> str:
+    if abs(verdict.skill) < 0.95:
+        return "about the same as"
+    if verdict.skill <= -200:
+        return "over three times"
+    side = "smaller" if verdict.skill > 0 else "larger"
+    return f"{percent(verdict.skill / 100)} {side} than"
+
+
+def _judged(verdict: Verdict) -> str:
+    if not _is_tested(verdict):
+        return f"but that is rough and not tested: {TOO_FEW}"
+    if verdict.outcome == "no evidence":
+        return "a gap that could be chance" if abs(verdict.skill) >= 0.95 else "a tie"
+    return f"a {'gain' if verdict.skill > 0 else 'loss'} too steady to be chance"
+
+
+def _where(study: "Study", *models: str) -> "Study":
+    """The study, with only the backtest's rows that ``models`` forecast."""
+    rows = study.backtest[list(models)].notna().all(axis=1)
+    return study if rows.all() else replace(study, backtest=study.backtest[rows])
+
+
+def _tests(study: "Study") -> list[str]:
+    """The forecast against one simple method, and then the network against it.
+
+    A series too young for the usual winner is left out, or the rest would be judged
+    against whichever weak method fits them all.
+    """
+    part = _where(study, study.accuracy["rival"].mode()[0])
+    lead = part.lead
+    assert lead
+    subject, rival = "The", "that method's"
+    if len(study.briefs) > 1:
+        subject = f"Over {part.backtest['unique_id'].nunique():,} series, the"
+        rival = f"those of {lead.baseline}, the best single simple method for them"
+    lines = [
+        f"{subject} forecasts' misses were {_compared(lead)} {rival}, {_judged(lead)}."
+    ]
+    if NETWORK in part.backtest and (alone := _where(part, NETWORK).verdict):
+        lines.append(
+            f"On its own, the neural network's misses were {_compared(alone)} the best "
+            f"simple method's, {_judged(alone)}."
+        )
+    return lines
+
+
+def _inputs(worth: pd.Series) -> list[str]:
+    lines = []
+    for name, gain in worth.items():
+        if np.isnan(gain):
+            lines.append(f"What {name} is worth as an input is not tested.")
+        elif abs(gain) < 0.95:
+            lines.append(f"Knowing {name} in advance made next to no difference.")
+        else:
+            effect, side = ("helped", "larger") if gain > 0 else ("hurt", "smaller")
+            lines.append(
+                f"Knowing {name} in advance {effect}: without it, the misses would "
+                f"have been {percent(gain / 100)} {side}."
+            )
+    if worth.notna().any():
+        lines.append(
+            "The test used inputs as they turned out, so one that is itself a "
+            "forecast, such as the weather, will be worth less."
+        )
+    return lines

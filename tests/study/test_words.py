@@ -1,0 +1,156 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lib.study import phrases, study, trust, update
+from lib.study.briefs import measure
+
+MONTHS = pd.date_range("2019", periods=60, freq="MS")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def own_models_only():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("lib.study.replay.shared_members", lambda *_: {})
+        yield
+
+
+def sales():
+    noise = np.random.default_rng(0).normal(0, 30, 60)
+    return pd.Series(1000 + 50 * MONTHS.month + noise, MONTHS, name="Sales")
+
+
+@pytest.fixture(scope="module")
+def shop(own_models_only):
+    return study(sales(), 3)
+
+
+def numbers(sentence):
+    """Its figures, apart from percentages and dates."""
+    plain = re.sub(r"[\d.]+%|(\d+ )?[A-Z][a-z]{2} \d{4}|the \d+ \w+", "", sentence)
+    return [float(n.replace(",", "")) for n in re.findall(r"-?\d[\d,]*\.?\d*", plain)]
+
+
+def renamed(run, column):
+    return replace(run, forecaster=replace(run.forecaster, column=column))
+
+
+def test_sales_open_with_their_total_its_own_range_and_last_year(shop):
+    first, total = shop.summary[0], shop.totals.iloc[0]
+    assert "to total about" in first and "from Jan 2024 to Mar 2024" in first
+    expected = [*total[["forecast", "forecast-lo-80", "forecast-hi-80"]]]
+    before = sales()["2023-01":"2023-03"].sum()
+    assert numbers(first) == pytest.approx([*expected, before], abs=5)
+
+
+def test_a_stock_gets_its_last_value_and_an_unknown_its_average_then_total(shop):
+    last, rows = shop.forecast.iloc[-1], shop.forecast["forecast"]
+    stock = renamed(shop, "Subscribers").summary[0]
+    assert "in Mar 2024" in stock and "total" not in stock
+    expected = [*last.iloc[1:4], sales()["2023-03-01"]]
+    assert numbers(stock) == pytest.approx(expected, abs=5)
+    average, _, _, total, _ = numbers(study(sales().rename("Widgets"), 3).summary[0])
+    assert [average, total] == pytest.approx([rows.mean(), rows.sum()], abs=5)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "negative", "expected"),
+    [
+        ("Sales price", "ordinary", False, "last"),
+        ("units_in_stock", "intermittent", False, "last"),
+        ("Stock sold", "ordinary", False, "total"),
+        ("Average order", "ordinary", False, "average"),
+        ("Profit", "ordinary", True, "total"),
+        ("Oslo", "ordinary", True, "average"),
+        ("Sales", "percent", False, "average"),
+        ("AAPL", "price", False, "last"),
+        ("Corporate", "ordinary", False, "either"),  # no "rate" within a word
+    ],
+)
+def test_what_adds_up(name, kind, negative, expected):
+    assert measure([name], kind, negative) == expected
+
+
+def test_last_year_needs_the_whole_period(shop):
+    gap = shop.history.assign(y=shop.history["y"].mask(MONTHS == "2023-02-01"))
+    for history in gap, shop.history[-11:]:
+        assert "last year" not in replace(shop, history=history).summary[0]
+
+
+def test_days_are_compared_with_the_same_weekdays():
+    days = pd.date_range("2022-01-03", periods=53 * 7 + 5)  # ends on a Friday
+    calls = pd.Series(np.where(days.dayofweek < 5, 100.0, 20), days, name="Calls")
+    first = study(calls, 2).summary[0]
+    assert "from 14 Jan 2023 to 15 Jan 2023" in first and numbers(first)[-1] == 40
+
+
+def test_a_typo_is_named_and_is_not_last_years_sales():
+    typo = sales()
+    typo["2023-02-01"] *= 20
+    first, aside, *_ = summary = study(typo, 3).summary
+    assert numbers(first)[-1] == pytest.approx(3300, rel=0.05) and "replaced" in first
+    assert "1 outlier, in Feb 2023" in aside
+    assert " ".join(summary).count("--as-is") == 1
+
+
+def test_many_outliers_are_counted_and_the_latest_named(shop):
+    repairs = pd.DataFrame({"unique_id": "Sales", "ds": MONTHS[:9], "kind": "outlier"})
+    line = replace(shop, repairs=repairs.assign(was=9.0, now=1.0)).summary[1]
+    assert re.findall(r"(\w+) 2019", line) == ["Sep", "Aug", "Jul"]
+    assert "9 outliers" in line and line.endswith("and 6 more.")
+
+
+@pytest.mark.parametrize("rows", [3, 14])
+def test_a_short_history_is_not_tested(rows):
+    text = str(study(sales()[:rows], 3))
+    assert "not tested" in text and "no evidence" not in text.lower()
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "said"),
+    [(20, 10, "100% larger than.*a loss"), (10, 20, "50% smaller than.*a gain")],
+)
+def test_a_loss_is_as_plain_as_a_win(shop, ours, theirs, said):
+    days, wobble = pd.date_range("2020", periods=101), np.resize([0.9, 1, 1.1, 1], 100)
+    table = pd.DataFrame({"unique_id": "Sales", "ds": days[1:], "cutoff": days[:-1]})
+    table[["y", "Persistence", "forecast-lo-80", "forecast-hi-80"]] = 100, 0, 0, 99
+    table["Drift"] = 100 - theirs * wobble
+    table["forecast"] = table["LSTM"] = 100 + ours * wobble
+    worth = pd.Series({"Promo": 40.0, "Rain": -5, "Fair": np.nan})
+    lines = trust.of_study(replace(shop, backtest=table, worth=worth))
+    assert f"missed by {ours} " in lines[0] and f"{theirs} for Drift" in lines[0]
+    assert re.search(said, lines[1]) and re.search(f"network.*{said}", lines[-1])
+    text = " ".join(lines)
+    assert f"too high, by {ours} " in text and "80% range 0% of the time, so" in text
+    assert re.search("Promo.*40% larger.*Rain.*hurt.*Fair.*not tested.*weather", text)
+
+
+def test_an_update_scores_the_ranges_that_the_earlier_forecast_had():
+    first = study(sales()[:-3], 3)
+    result = update(first.forecaster, sales(), levels=[60])
+    assert "60% likely" in result.summary[0] and "the 80% range" in str(result)
+    assert result.accuracy["coverage %"].isna().all()
+    assert result.forecaster.findings == tuple(first.summary[1:])
+
+
+def test_a_new_shop_is_not_growth_and_prices_are_not_added_up():
+    both = study({"Old": sales(), "New": sales()[-5:]}, 3)
+    assert "for the 1 with the history to compare" in both.summary[0]
+    assert "across all 2 series" in renamed(both, "Sales").summary[0]
+    assert renamed(both, "Price").summary[0].startswith("Each of 2 series has its own")
+
+
+def test_rounding_keeps_a_range_apart_and_stays_well_inside_it():
+    rng = np.random.default_rng(0)
+    for value, share in 10 ** rng.uniform([-3, -4], [5.5, 0.3], (500, 2)):
+        width = value * share
+        places = phrases.precision(value, width)
+        low, middle, high = (
+            float(phrases.number(value + side * width / 2, places).replace(",", ""))
+            for side in (-1, 0, 1)
+        )
+        assert low < high and abs(middle - value) <= width / 4
+        assert 10.0**-places >= width / 100
