@@ -10,6 +10,7 @@ from scipy import fft, ndimage
 from lib.saving import Saved
 
 YEAR = 365  # days; the 29th of February counts as the 28th
+DECEMBER = 334  # its first day, counted from 0
 CHANCE = 2  # standard errors, within which a likeness between rounds is luck
 
 
@@ -105,6 +106,33 @@ def day_number(dates: pd.DatetimeIndex) -> np.ndarray:
     return years.astype(int) * YEAR + within - (leap & (within >= 59))
 
 
+def occasions(dates: pd.DatetimeIndex) -> dict[str, np.ndarray]:
+    """Which ``dates`` fall on each day of the month, and on each feast that moves.
+
+    Examples
+    --------
+    >>> days = pd.date_range("2024", "2024-12-31")
+    >>> days[occasions(days)["Black Friday"]].astype(str).tolist()
+    ['2024-11-29']
+    """
+    day, weekday = dates.day.to_numpy(), dates.day_of_week.to_numpy()
+    left, days = dates.days_in_month.to_numpy() - day, dates.to_numpy().astype("M8[D]")
+    found = {f"Day {number}": day == number for number in range(1, 31)}
+    found["Last day"] = left == 0
+    found["Last Friday"] = (weekday == 4) & (left < 7)
+    found["Last weekday"] = (weekday < 5) & (left < np.where(weekday == 4, 3, 1))
+    found["First weekday"] = (weekday < 5) & (day <= np.where(weekday == 0, 3, 1))
+    years = dates.year.unique()
+    fridays = np.busday_offset(
+        np.array([f"{year}-11-23" for year in years], "M8[D]"), 0, "forward", "Fri"
+    )
+    found["Black Friday"] = np.isin(days, fridays)
+    found["Cyber Monday"] = np.isin(days, fridays + 3)
+    easters = [pd.Timestamp(year, 1, 1) + pd.offsets.Easter() for year in years]
+    sundays = np.array(easters, "M8[D]")
+    return found | {f"Easter {n:+}": np.isin(days, sundays + n) for n in range(-3, 2)}
+
+
 @dataclass(frozen=True)
 class YearShape(Saved):
     """What each day of the year adds to a series, as far as the years agree on it.
@@ -116,7 +144,8 @@ class YearShape(Saved):
     --------
     >>> days = pd.date_range("2021", "2022-12-31")
     >>> summers = pd.Series(np.where(days.month.isin([6, 7, 8]), 4.0, 0), days)
-    >>> YearShape.fit(summers).at(pd.DatetimeIndex(["2030-01-15", "2030-07-15"])).round()
+    >>> later = pd.DatetimeIndex(["2030-01-15", "2030-07-15"])
+    >>> YearShape.fit(summers).at(later).round()
     array([-1.,  3.])
     """
 
@@ -130,13 +159,16 @@ class YearShape(Saved):
         """A broad shape, and then single dates or weeks. Zero if the years differ."""
         days, rows = np.unique(day_number(y.index), return_inverse=True)
         by_day = np.zeros(YEAR)
-        if len(days) < 5 or days[-1] - days[0] <= YEAR:
+        if len(days) < 5 or days[-1] - days[0] < YEAR:
             return cls(by_day)
         values = np.bincount(rows, y.to_numpy()) / np.bincount(rows)
         gap = np.median(np.diff(days))
         season = round(YEAR * (len(days) - 1) / (days[-1] - days[0]))
         if not 1 < season < len(days):
             return cls(by_day)
+        if season == 12:
+            by_day = _peak_months(values, days)
+            values = values - by_day[days % YEAR]
         rest = values - trend(values, season)
         if gap == 1:
             weekday = y.index.day_of_week[np.searchsorted(rows, range(len(days)))]
@@ -161,6 +193,22 @@ def _by_place(rest: np.ndarray, season: int) -> tuple[np.ndarray, np.ndarray]:
     place = np.arange(len(rest)) % season
     counts = np.bincount(place)
     return (np.bincount(place, rest) / counts)[place], counts[place]
+
+
+def _peak_months(values: np.ndarray, days: np.ndarray) -> np.ndarray:
+    """By day of the year, the months that stood far out in every year.
+
+    It takes two sightings, or one of a peak in December.
+    """
+    rest = values - ndimage.median_filter(values, 5, mode="mirror")
+    bar = max(8 * np.median(np.abs(np.diff(values))), 1e-9 * np.abs(values).max())
+    by_day = np.zeros(YEAR)
+    for first in range(12):
+        own, day = rest[first::12], days[first] % YEAR
+        if own.min() > bar or own.max() < -bar:
+            believed = len(own) > 1 or (day >= DECEMBER and own[0] > 0)
+            by_day[np.arange(day - 14, day + 15) % YEAR] = believed * own.mean()
+    return by_day
 
 
 def _over_years(rest: np.ndarray, days: np.ndarray, width: float) -> np.ndarray:

@@ -34,7 +34,7 @@ class View:
 
 @dataclass(frozen=True)
 class Outlook:
-    """One series as it looked from each of some origins. Arrays are (origins, steps)."""
+    """One series as it looked from some origins. Arrays are (origins, steps)."""
 
     traits: Traits
     rows: np.ndarray
@@ -184,11 +184,14 @@ def follows_year(timeline: Timeline, rows: int) -> bool:
 
 
 def _without(y: pd.Series, plan: Plan) -> pd.Series:
-    """``y`` without the plan's effects. A closed day takes the last open day's value."""
+    """``y`` without the plan's effects. A closed day borrows an open day's value."""
     times, plus = (part[: len(y)] for part in plan)
     if times.all():
         return pd.Series((y.to_numpy() - plus) / times, y.index, name=y.name)
-    return ((y - plus) / np.where(times > 0, times, np.nan)).ffill().bfill().fillna(0)
+    plain = (y - plus) / np.where(times > 0, times, np.nan)
+    monthly = len(y) > 1 and (y.index[1] - y.index[0]).days > 27
+    alike = plain.groupby(slots(y.index, monthly)).ffill()  # the same weekday or month
+    return alike.ffill().bfill().fillna(0)
 
 
 def _year(y: pd.Series, traits: Traits, elders: YearShape | None) -> YearShape | None:

@@ -50,14 +50,33 @@ def describe(y: pd.Series, timeline: Timeline) -> Traits:
     if len(values) < 4 or not np.ptp(values):
         return Traits(power=float(least > 0), least=least)
     even = warp(values, 0 if least < 0 else 1 if least > 0 else 0.5)
-    seasons = shown(even, timeline.seasons)
-    if least == 0 and (values[-200:] == 0).mean() >= MANY_ZEROS:
-        if not seasons or _zero_by_chance(values, seasons[-1]):
-            return Traits("intermittent", seasons)
+    launched = even[(values != 0).argmax() :]
+    seasons = shown(launched, timeline.seasons)
+    slow = least == 0 and _often_zero(values)
+    if slow and (not seasons or _zero_by_chance(values, seasons[-1])):
+        return Traits("intermittent", seasons)
     daily = timeline.unit == "second" or (timeline.unit, timeline.step) == ("day", 1)
-    if is_market_price(y, timeline) or daily and not seasons and is_price_like(y):
+    # Weekly sales that follow the year wander too, so such rows need a telling name.
+    market = (daily or y.name not in (None, "y")) and is_market_price(y, timeline)
+    if market or daily and not seasons and least != 0 and is_price_like(y):
         return Traits("price", seasons, float(least > 0), least)
     return Traits("ordinary", seasons, _power(values, even, seasons), least)
+
+
+def _often_zero(y: np.ndarray) -> bool:
+    """Whether many recent rows are zero, but for one outage or a late launch."""
+    zero = y == 0
+    if zero[-200:].mean() < MANY_ZEROS:
+        return False
+    if (~zero).sum() < 4:
+        return True
+    runs = ndimage.label(zero[zero.argmin() :])[0]
+    lengths = np.bincount(runs)[1:]
+    if len(lengths) < 2:
+        return False
+    if lengths.max() >= 3:
+        runs = runs[runs != 1 + lengths.argmax()]
+    return bool((runs[-200:] > 0).mean() >= MANY_ZEROS * 0.75)
 
 
 def _zero_by_chance(y: np.ndarray, season: int) -> bool:
