@@ -187,7 +187,7 @@ def _closed_dates(zero: np.ndarray, dates: pd.DatetimeIndex) -> tuple[int, ...]:
     others = by_day[~shut[places[:, span // 2]]]
     chance = (others.sum() + 0.5) / (len(others) + 1)
     # Any day of the year might be zero by luck, so each must be far less likely.
-    return tuple(np.flatnonzero(shut & (chance**years < 0.1 / YEAR)).tolist())
+    return tuple(np.flatnonzero(shut & (chance**years < 0.02 / YEAR)).tolist())
 
 
 def _background(dates: pd.DatetimeIndex, season: int) -> np.ndarray:

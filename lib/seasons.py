@@ -11,6 +11,7 @@ from lib.saving import Saved
 
 YEAR = 365  # days; the 29th of February counts as the 28th
 DECEMBER = 334  # its first day, counted from 0
+BROAD = 10  # days, over which a year's broad shape is smoothed
 CHANCE = 2  # standard errors, within which a likeness between rounds is luck
 
 
@@ -56,7 +57,7 @@ def shown(values: np.ndarray, seasons: tuple[int, ...]) -> tuple[int, ...]:
     >>> shown(np.resize([0, 0, 0, 0, 0, 5, 5], 140) + noise, (5, 7, 14))
     (7,)
     """
-    found = []
+    found: list[int] = []
     for season in seasons:
         recent = values[-max(12 * season, 400) :]
         if len(recent) < 2 * season:
@@ -78,7 +79,7 @@ def tamed(rest: np.ndarray, season: int = 1) -> np.ndarray:
     return rest.clip(-limit, limit)
 
 
-def repeating(rest: np.ndarray, others: np.ndarray) -> float:
+def repeating(rest: np.ndarray, others: np.ndarray, chance: float = CHANCE) -> float:
     """The share of what ``others`` foretell that comes true; 0 if it could be luck.
 
     It is a regression's slope, less a discount for its standard error. That error
@@ -94,7 +95,7 @@ def repeating(rest: np.ndarray, others: np.ndarray) -> float:
     variance = np.mean(spectra[0] * spectra[1]) / (count - 2) / size**2
     if slope <= 0:
         return 0.0
-    return float(min(slope, 1) * max(0, 1 - CHANCE**2 * variance / slope**2))
+    return float(min(slope, 1) * max(0, 1 - chance**2 * variance / slope**2))
 
 
 def day_number(dates: pd.DatetimeIndex) -> np.ndarray:
@@ -173,10 +174,10 @@ class YearShape(Saved):
         if gap == 1:
             weekday = y.index.day_of_week[np.searchsorted(rows, range(len(days)))]
             rest -= pd.Series(rest).groupby(weekday).transform("mean").to_numpy()
-        for width in [10, gap / 3] if gap < 14 else [gap / 5]:
+        for width in [BROAD, gap / 3] if gap < 14 else [gap / 5]:
             part = _over_years(rest, days, width)
             by_day, rest = by_day + part, rest - part[days % YEAR]
-            if width == 10:  # a slow swell that did not repeat is no single date's
+            if width == BROAD:  # a slow swell that did not repeat is no single date's
                 rest = rest - ndimage.median_filter(rest, 2 * round(30 / gap) + 1)
         return cls(by_day)
 
@@ -223,7 +224,9 @@ def _over_years(rest: np.ndarray, days: np.ndarray, width: float) -> np.ndarray:
     seen = weight > own[1] / 3
     if not seen.any():
         return np.zeros(YEAR)
-    share = repeating(rest[seen], total[seen] / weight[seen])
+    # In under two years, the trend itself makes the first months resemble the last.
+    chance = CHANCE if days[-1] - days[0] > 1.8 * YEAR or width != BROAD else 2 * CHANCE
+    share = repeating(rest[seen], total[seen] / weight[seen], chance)
     others = np.mean(weight[seen] / own[1][seen])
     share *= (others + 1) / (others + share)  # one more year steadies the mean
     return share * every[0] / np.maximum(every[1], 1e-9)

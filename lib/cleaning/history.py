@@ -110,8 +110,12 @@ class History:
         sound = replace(self, y=np.where(odd, np.median(self.y[~odd]), self.y))
         z = sound.z.copy()
         z[:3] = np.where(odd[:3], np.median(z[~odd][:5]), z[:3])
-        for row in np.flatnonzero(odd[3:]) + 3:
-            z[row] = np.median(guesses(z, row, self.season))
+        for row in (np.flatnonzero(odd[3:]) + 3).tolist():
+            if self.daily and 1 < self.season <= row and odd[row - 3 : row].all():
+                # Deep in a run, guesses built on guesses would drift.
+                z[row] = np.median(z[row - self.season :: -self.season][:3])
+            else:
+                z[row] = np.median(guesses(z, row, self.season))
         return replace(self, y=np.where(odd, unwarp(z, sound.power), self.y))
 
 

@@ -45,6 +45,8 @@ def _far(history: History, width: int, gross: bool = False) -> np.ndarray:
     stands_out = plain * np.sign(rest) > np.abs(rest) / 3
     stands_out[-3:] |= history.daily & (ratio[-3:] > 3)
     far &= stands_out
+    if width > NARROW:  # a trend leaves the first rows far from so wide a median
+        far[: width // 2] = False
     # Odd rows at the very end may be the start of a new level.
     start = last_run(rest * np.sign(rest[-1]) > bar / 3)
     least = (1.5 if history.daily else 3) if far[start:].sum() == 1 else 4
@@ -65,7 +67,8 @@ def _towering(y: np.ndarray) -> np.ndarray:
 
 def _yearly(history: History, sizes: np.ndarray, row: int, ratio: float) -> bool:
     """Whether a row may be part of the year's shape."""
-    again = history.echoed(sizes, row)
+    zero = history.y == 0
+    again = history.echoed(sizes, row) or history.echoed(zero * 1.0 * zero[row], row)
     if again is not None or history.daily:
         return bool(again)
     # With no other year to ask, go by its size. The latest rows sway a forecast most.

@@ -191,7 +191,10 @@ def _without(y: pd.Series, plan: Plan) -> pd.Series:
     plain = (y - plus) / np.where(times > 0, times, np.nan)
     monthly = len(y) > 1 and (y.index[1] - y.index[0]).days > 27
     alike = plain.groupby(slots(y.index, monthly)).ffill()  # the same weekday or month
-    return alike.ffill().bfill().fillna(0)
+    filled = alike.ffill()
+    if np.isnan(filled.iloc[0]):  # the first night takes after the second
+        filled = filled.groupby(y.index.time).bfill()
+    return filled.bfill().fillna(0)
 
 
 def _year(y: pd.Series, traits: Traits, elders: YearShape | None) -> YearShape | None:
