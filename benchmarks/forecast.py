@@ -1,47 +1,54 @@
-"""Time ``course forecast`` on 4,000 daily rows and on ten times as many.
+"""Time ``course forecast`` on one short series, on long ones, and on ten times as many.
 
-Usage: ``make bench NAME=forecast``. The rows are a seeded random walk, and each command
-is timed from outside its process, so starting Python and TensorFlow counts.
+Usage: ``make bench NAME=forecast``. The series are simulated from a seed. With
+``ARGS=--many``, it runs 1,428 monthly series and then 14,280, which takes most of an hour.
 """
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from timing import measure
 from lib.data import random_walk
 
-COURSE = Path(sys.executable).with_name("course")
+
+def prices(rows: int) -> pd.DataFrame:
+    days = pd.bdate_range(end="2025-12-31", periods=rows)
+    closes = 100 * np.exp(random_walk(rows, step=0.01).to_numpy())
+    return pd.DataFrame({"Date": days, "Close": closes})
 
 
-def measure(*arguments: object) -> tuple[float, int]:
-    """Seconds, and peak megabytes as Linux counts them."""
-    started = time.perf_counter()
-    command = [str(word) for word in (COURSE, *arguments)]
-    process = subprocess.Popen(command, stdout=sys.stderr)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(command)} failed")
-    return round(time.perf_counter() - started, 1), round(usage.ru_maxrss / 1000)
+def shops(count: int, rows: int = 96) -> pd.DataFrame:
+    random = np.random.default_rng(0)
+    season = np.tile(random.normal(0, 0.1, (count, 12)), rows // 12)
+    wander, noise = random.normal(0, [[[0.02]], [[0.05]]], (2, count, rows))
+    return pd.DataFrame(
+        {
+            "unique_id": np.arange(count).repeat(rows),
+            "ds": np.tile(pd.date_range(end="2025-12", periods=rows, freq="MS"), count),
+            "y": (1000 * np.exp(season + wander.cumsum(axis=1) + noise))
+            .round()
+            .ravel(),
+        }
+    )
 
 
 def main() -> None:
+    cases = {"monthly": shops(1), "4000": prices(4_000), "40000": prices(40_000)}
+    if "--many" in sys.argv:
+        cases = {f"{count}_series": shops(count) for count in (1_428, 14_280)}
     figures: dict[str, float] = {}
     with tempfile.TemporaryDirectory() as folder:
-        for rows in (4_000, 40_000):
-            file, out = Path(folder) / f"{rows}.csv", Path(folder) / str(rows)
-            prices = 100 * np.exp(random_walk(rows, step=0.01)).rename("Close")
-            days = pd.bdate_range(end="2025-12-31", periods=rows, name="Date")
-            prices.set_axis(days).to_csv(file)
-            figures[f"inspect_{rows}_s"] = measure("inspect", file)[0]
+        for name, table in cases.items():
+            file, out = Path(folder) / f"{name}.csv", Path(folder) / name
+            table.to_csv(file, index=False)
+            figures[f"inspect_{name}_s"] = measure("inspect", file)[0]
             seconds, peak = measure("forecast", file, "--horizon", 10, "--out", out)
-            figures |= {f"forecast_{rows}_s": seconds, f"forecast_{rows}_mb": peak}
+            figures |= {f"forecast_{name}_s": seconds, f"forecast_{name}_mb": peak}
     print(json.dumps(figures))
 
 

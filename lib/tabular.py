@@ -112,28 +112,38 @@ class Trees(Forecaster):
             latest = rows + steps - length * -(-steps // length)
             return at(latest[:, None] - length * np.arange(ROUNDS))
 
+        def over(count: int, back: int = 0) -> np.ndarray:  # the mean of recent rows
+            return mean(y, count, rows - back)[:, None]
+
         changes = np.abs(y[season:] - y[:-season])
-        unit = mean(changes, max(ROUNDS * season, 28), rows - season)
-        unit[unit <= 1e-9 * np.abs(y[rows])] = 0
-        start, level = same_point(season)[:, 0], mean(y, season)
+        unit = mean(changes, max(ROUNDS * season, 28), rows - season)[:, None]
+        unit[unit <= 1e-9 * np.abs(y[rows, None])] = 0
+        # The simple forecast: the latest round's level, and the usual season.
+        level = over(season)
+        levels = np.hstack([over(season, n * season) for n in range(ROUNDS)])
+        start = level + _median(same_point(season) - levels)
         lags = at(rows[:, None] - np.arange(6))
-        columns = [lags - at(rows[:, None] - np.arange(6) - season)]
-        columns += [np.c_[lags[:, :3], level] - start[:, None]]
-        for length in self.seasons or (1,):
-            rounds = same_point(length) - start[:, None]
-            now = at(rows[:, None] - length * np.arange(1, ROUNDS + 1))
-            columns += [rounds, _median(rounds), lags[:, :1] - _median(now)]
-            columns += [level - mean(y, season, rows - length)]
-            columns += [level - mean(y, 2 * ROUNDS * length), mean(y, 3) - level]
-        scaled = np.column_stack(columns) / np.where(unit > 0, unit, 1)[:, None]
-        noise = mean(np.abs(np.diff(y)), 28, rows - 1) / np.where(unit > 0, unit, 1)
-        plain = [
-            steps,
-            (steps - 1) % season,
-            noise,
-            *_calendar(data.index, rows, steps),
+        pace = (level - mean(y, season, 0 * rows + season - 1)[:, None]) / rows[:, None]
+        columns = [
+            lags - at(rows[:, None] - np.arange(6) - season),
+            lags[:, :3] - start,
+            level - start,
+            level - over(len(y)),
+            pace * steps[:, None],
+            over(3) - over(3, season),
         ]
-        return np.column_stack([scaled, *plain]), start, unit
+        for length in self.seasons or (1, 4):
+            rounds = same_point(length) - start
+            gain = level - over(season, length)
+            before = at(rows[:, None] - length * np.arange(1, ROUNDS + 1))
+            columns += [rounds, _median(rounds), rounds[:, :1] + gain]
+            columns += [gain, gain * steps[:, None] / length]
+            columns += [lags[:, :1] - _median(before), level - over(ROUNDS * length)]
+        columns += [mean(np.abs(np.diff(y)), 28, rows - 1)[:, None]]
+        scaled = np.hstack(columns) / np.where(unit > 0, unit, 1)
+        noise = unit / np.maximum(np.abs(level), unit + 1e-300)
+        plain = [steps, (steps - 1) % season, *_calendar(data.index, rows, steps)]
+        return np.column_stack([scaled, noise, *plain]), start[:, 0], unit[:, 0]
 
 
 def _median(values: np.ndarray) -> np.ndarray:

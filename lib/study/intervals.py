@@ -15,6 +15,7 @@ from lib.saving import Saved
 
 GRID = np.array([1, 20, 40, 50, 60, 70, 80, 85, 90, 95, 98, 99, 99.9]) / 100
 ALIKE = 0.02  # the correlation assumed between the sizes of two series' errors
+MARGIN = 1.07  # the errors were seen with weights that had been fitted to them
 WILD = 8  # units; a larger error counts as no more, except in the tails
 
 
@@ -86,7 +87,7 @@ def calibrate(
             ratio = np.nanmean(np.abs(own / curve).clip(max=WILD)) / usual
         if together is not None:
             prior = towards(prior, together + prior - np.mean(lasting), paths / 2)
-        size_now = size * towards(1, ratio, count / 12)
+        size_now = MARGIN * size * towards(1, ratio, count / 12)
         spreads.append(replace(shared, size=size_now, together=np.clip(prior, 0, 1)))
     return spreads
 

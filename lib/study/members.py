@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import gcd
+from typing import Any
+
+import numpy as np
 
 from lib.baselines import (
     Drift,
@@ -27,7 +30,7 @@ SIMPLE = (
     *("Persistence", "Drift", "Historic median", "Recent median", "Recent mean"),
     *("Seasonal naive", "Seasonal median"),
 )
-MOST_WINDOWS = 30_000  # beyond this, they are thinned
+MOST_WINDOWS = 60_000  # beyond this, they are thinned
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ def own_members(
         return members
 
     if not price:
-        members["Recent median"] = Member(SeasonalMedian(1, min(rows, 14)), 0.2)
+        members["Recent median"] = Member(SeasonalMedian(1, min(rows, 14)), 0.3)
     if seasons and rows >= 3 * seasons[-1]:
         rounds = min(rows // seasons[-1], 5)
         members["Seasonal median"] = Member(SeasonalMedian(seasons[-1], rounds), 0.3)
@@ -88,11 +91,13 @@ def own_members(
         1
     ]  # by Theta itself
     members["Theta"] = Member(Theta(season=tested[0], recent=recent, optimised=True), 1)
+    # These two work in logs, if those suit, and so aim at the median and not the mean.
     if seasons:
-        several = MSTL(
-            season=seasons[-1], shorter=tuple(seasons[:-1]), recent=recent, trend=None
-        )
+        shorter = tuple(seasons[:-1])
+        several = MSTL(season=seasons[-1], shorter=shorter, recent=recent, trend=True)
         members["MSTL"] = Member(several, 1, "warped")
+    else:
+        members["Damped ETS"] = Member(ETS(recent=recent, trend=True), 0.7, "warped")
     return members
 
 
@@ -100,51 +105,49 @@ def shared_members(
     timeline: Timeline, lengths: Sequence[int], horizon: int
 ) -> dict[str, Member]:
     """The models that learn from all the series together, if they have the rows."""
-    typical = sorted(lengths)[len(lengths) // 2]
-    seasons = [s for s in _learnable(timeline, max(lengths)) if 2 * s <= typical]
-    seasons = [s for s in seasons if s <= 400]
-    season = seasons[-1] if seasons else 1
-    window = season * max(
-        1,
-        min(
-            -(-max(28, 2 * horizon) // season),
-            typical // 2 // season,
-            8 if season > 1 else 28,
-        ),
-    )
-    if window < 4:
+    half = sorted(lengths)[len(lengths) // 2] // 2  # of a typical series
+    seasons = [s for s in _learnable(timeline, max(lengths)) if s <= min(half, 400)]
+    short, long = (seasons[0], seasons[-1]) if seasons else (1, 1)
+    wanted = np.clip(2 * horizon, 28, 200)
+    window = max(3, long * max(1, min(-(-wanted // long), half // long)))
+    windows = sum(max(rows - window - short - horizon + 1, 0) for rows in lengths)
+    if windows < 100:
         return {}
-    windows = sum(max(rows - window - horizon + 1, 0) for rows in lengths)
-    if windows < 100 or max(lengths) < window + 3 * horizon:
-        return {}
-    stride = out_of_step(-(-windows // MOST_WINDOWS), seasons)
-    shared = {"window": window, "per_window": True, "stride": stride}
-    prior = 1.5 if len(lengths) >= 20 else 0.7
-    members = {"Ridge": Member(Ridge(**shared, robust=True), prior, "warped")}
+    # Each learns how far the latest round of the season will be out.
+    shared = {
+        "window": int(window),
+        "baseline": SeasonalNaive(short),
+        "per_window": True,
+        "stride": out_of_step(-(-windows // MOST_WINDOWS), seasons),
+        "validation": 0.05 if len(lengths) > 1 else 0.1,
+    }
+    prior = 1.5 if len(lengths) >= 20 else 0.8
+    members = {"Ridge": Member(Ridge(**shared, robust=True), prior / 2.5)}
     # One series of months has too few rows for the rest, however long it is.
     if windows < 400 or (len(lengths) == 1 and timeline.unit == "month"):
         return members
-    trees = Trees(seasons=tuple(seasons), samples=min(60_000, 10 * windows))
-    members["Trees"] = Member(trees, prior, "warped")
-    # A window is read in patches, so that the cell takes at most eight steps.
-    patch = next(p for p in range(1, window + 1) if not window % p and window <= 8 * p)
-    many = windows // stride >= 5000
-    build = Recurrent(
-        units=64 if many else 32,
-        dense=128 if many else 32,
-        patch=patch,
-        loss="mae",
-        learning_rate=0.005,
-    )
-    network = Network(
+    count = 50 if windows < 5000 else 100 if windows < 100_000 else 200
+    trees = Trees(seasons=tuple(seasons), trees=count, samples=800 * count)
+    members["Trees"] = Member(trees, prior)
+    return members | {NETWORK: Member(_network(shared, windows), prior)}
+
+
+def _network(shared: dict[str, Any], windows: int) -> Network:
+    """An LSTM that reads its window in a few patches. More windows earn more units."""
+    window, many = shared["window"], windows >= 3000
+    patch = next(p for p in range(1, window + 1) if not window % p and window <= 7 * p)
+    units = 128 if windows >= 100_000 else 64 if many else 32
+    return Network(
         **shared,
-        build=build,
+        build=Recurrent(
+            units=units, dense=2 * units, patch=patch, loss="mae", learning_rate=0.005
+        ),
         epochs=12 if many else 30,
         batch_size=128 if many else 32,
+        patience=5,
         shuffle=True,
         decay=0.8 if many else 0.9,
     )
-    return members | {NETWORK: Member(network, prior, "warped")}
 
 
 def out_of_step(least: int, seasons: Sequence[int]) -> int:

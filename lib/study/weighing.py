@@ -9,8 +9,9 @@ from lib.study.evidence import Evidence
 from lib.study.members import COMBINATION
 from lib.study.replay import Round
 
-TRUST = 3.0
-ALIKE = 0.1  # the correlation assumed between what two series say of a member
+TRUST = 2.5
+CLOSE = 0.5  # a member whose error is within this of the best, in logs, is close to it
+ALIKE = 0.25  # the correlation assumed between what two series say of a member
 SMALLEST = 0.02  # of the weight; a member with less is dropped
 
 
@@ -19,28 +20,31 @@ def weigh(
 ) -> list[dict[str, float]]:
     """Each series' weights, from its own backtest and that of the others.
 
-    A member's prior is multiplied by its relative error to the power
-    ``-TRUST * sqrt(n)``, where n counts the separate errors behind it. So one that
-    misses by a tenth more loses a quarter of its say on one error, and most of it on 25.
+    A member loses weight by how far it is behind the best, times the square root of
+    the number of separate errors that say so. A small gap counts for little, since an
+    average of models that are nearly as good usually beats the best of them.
     """
     own = [_relative_errors(e) for e in evidence]
     counts = np.array([e.separate for e in evidence])
+    tested = np.count_nonzero(counts)
+    total = counts.sum() / (1 + ALIKE * max(tested - 1, 0))
     shared = {}
     for name in {name for errors in own for name in errors}:
         seen = [i for i, errors in enumerate(own) if name in errors]
-        mean = np.average([own[i][name] for i in seen], weights=counts[seen])
-        shared[name] = mean, counts[seen].sum() / (1 + ALIKE * (len(seen) - 1))
+        shared[name] = np.average([own[i][name] for i in seen], weights=counts[seen])
 
     found = []
     for fit, errors, count in zip(rounds, own, counts, strict=True):
-        scores = {}
-        for name, prior in fit.priors.items():
-            mean, total = shared.get(name, (0, 0))
-            apart = errors.get(name, mean) - mean
-            if prior:
-                lost = np.sqrt(total) * mean + np.sqrt(count) * apart
-                scores[name] = np.log(prior) - TRUST * lost
-        found.append(_shares(scores))
+        names = [name for name, prior in fit.priors.items() if prior]
+        usual = np.array([shared.get(name, 0) for name in names])
+        apart = [errors.get(name, u) - u for name, u in zip(names, usual, strict=True)]
+        relative = usual + np.array(apart) * min(1, np.sqrt(count / (total or 1)))
+        behind = relative - relative.min()
+        lost = TRUST * np.sqrt(total) * behind**2 / (behind + CLOSE)
+        weights = np.array([fit.priors[name] for name in names]) * np.exp(-lost)
+        weights[weights < SMALLEST * weights.sum()] = 0
+        shares = zip(names, (weights / weights.sum()).tolist(), strict=True)
+        found.append({name: share for name, share in shares if share})
     return found
 
 
@@ -88,10 +92,3 @@ def _relative_errors(evidence: Evidence) -> dict[str, float]:
             ratio = (own[both].mean() + tiny) / (usual[both].mean() + tiny)
             found[name] = float(np.log(ratio).clip(-3, 3))
     return found
-
-
-def _shares(scores: Mapping[str, float]) -> dict[str, float]:
-    weights = np.exp(np.array(list(scores.values())) - max(scores.values()))
-    weights[weights < SMALLEST * weights.sum()] = 0
-    shares = zip(scores, weights / weights.sum(), strict=True)
-    return {name: float(share) for name, share in shares if share}
