@@ -33,10 +33,13 @@ def _far(history: History, width: int, gross: bool = False) -> np.ndarray:
     # Spikes that come often are the series' own, and raise the bar.
     often = np.sort(np.abs(rest))[-3 - len(z) // 40] if width == NARROW else 0
     bar = max(FAR * noise, FAR * deviation(rest), 2 * often, 1e-9 * np.abs(z).max())
-    if not (far := (np.abs(rest) > bar) | _towering(history.y)).any():
+    ratio = _ratio(history.y, unwarp(z - rest, history.power))
+    far = (np.abs(rest) > bar) | _towering(history.y)
+    # A late spike costs most if it is believed, so less is asked of it.
+    far[-2:] |= ((rest > 2 * bar / 3) & (ratio > 3) & np.isfinite(ratio))[-2:]
+    if not far.any():
         return far
 
-    ratio = _ratio(history.y, unwarp(z - rest, history.power))
     if gross:
         far &= ratio > 3
     far &= (ratio > 1.5) | (np.abs(rest) > 3 * bar) & (noise > 0)

@@ -109,12 +109,13 @@ class Adjustment(Saved):
         y, timeline = ready.series.iloc[: row + 1], ready.timeline
         short = [s for s in timeline.seasons if s != rows_in_year(timeline) or s <= 12]
         effects = Effects.fit(y, ready.inputs, max(short, default=1))
-        y = _without(y, effects.at(ready.inputs.iloc[: row + 1]))
-        own = cls(describe(y, timeline), effects, None, as_is)
+        plan = effects.at(ready.inputs.iloc[: row + 1])
+        y, closes = _without(y, plan), not plan[0].all()
+        own = cls(describe(y, timeline, closes), effects, None, as_is)
         values, repairs = own._cleaned(y, False)
         if repairs:
             y = pd.Series(values, y.index, name=y.name)
-            own = replace(own, traits=describe(y, timeline))
+            own = replace(own, traits=describe(y, timeline, closes))
         if own.traits.kind == "price" or follows_year(timeline, len(y)):
             return own
         return replace(own, year=_year(y, own.traits, elders))

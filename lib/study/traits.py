@@ -36,8 +36,8 @@ class Traits(Saved):
         return warp(np.maximum(y, floor), self.power)
 
 
-def describe(y: pd.Series, timeline: Timeline) -> Traits:
-    """Look at a series.
+def describe(y: pd.Series, timeline: Timeline, closes: bool = False) -> Traits:
+    """Look at a series. One that ``closes`` has had its closed days filled in.
 
     Examples
     --------
@@ -58,7 +58,8 @@ def describe(y: pd.Series, timeline: Timeline) -> Traits:
     daily = timeline.unit == "second" or (timeline.unit, timeline.step) == ("day", 1)
     # Weekly sales that follow the year wander too, so such rows need a telling name.
     market = (daily or y.name not in (None, "y")) and is_market_price(y, timeline)
-    if market or daily and not seasons and least != 0 and is_price_like(y):
+    may_wander = daily and not (seasons or closes or least == 0)
+    if market or may_wander and is_price_like(y):
         return Traits("price", seasons, float(least > 0), least)
     return Traits("ordinary", seasons, _power(values, even, seasons), least)
 

@@ -94,6 +94,13 @@ def test_weekly_sales_that_follow_the_year_are_no_price():
     check(seen(truth, 26), truth, within=0.1)
 
 
+def test_a_shop_that_shuts_at_weekends_is_no_price():
+    truth = made([1, 1, 1, 1, 1, 0, 0], 70, "D")
+    for seed in range(5):
+        y = truth * np.random.default_rng(seed).normal(1, 0.12, 70)
+        assert list(study(y, 7).kinds.values()) == ["ordinary"]
+
+
 def test_a_crash_in_a_price_stands():
     moves = np.r_[np.random.default_rng(0).normal(1, 0.01, 119), 0.62, np.ones(3)]
     truth = made(moves.cumprod(), 123, "B").rename("Adj Close")
