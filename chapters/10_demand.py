@@ -103,8 +103,11 @@ test = {name: origins[-365:] for name, origins in nights.items()}
 # hour over the last four weeks.
 #
 # We also try **ETS**, or exponential smoothing. It tracks the current average, and how
-# far each hour lies above or below it, and forecasts their sum. The argument `recent`
-# sets how many rows it reads. Which baseline do you expect to win on each series?
+# far each hour lies above or below it, and forecasts their sum. A week has too many
+# hours to track that way, so `ETS (168)` first takes out the weekly pattern with a
+# decomposition called STL, smooths what is left, and adds the pattern back. The
+# argument `recent` sets how many rows it reads. Which baseline do you expect to win on
+# each series?
 
 
 # %%
@@ -605,7 +608,7 @@ plots.paths(history["y"].tail(48), future, title, units["Bikes"], "Hours")
 # %% [markdown]
 # An operator would want an interval too, and `conformal` of [chapter
 # 8](08_intervals.py) can supply one. The next chapter gets a backtest, a forecast and
-# its intervals from one call, for a series with no other columns.
+# its intervals from one call, for a file of your own.
 #
 # ## Takeaways
 #
