@@ -16,10 +16,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from accuracy_tasks import Task, tasks
 from statsforecast import StatsForecast
 from statsforecast.models import MSTL, AutoETS, AutoTheta, Naive, SeasonalNaive
-
-from accuracy_tasks import Task, tasks
 from timing import measure
 
 KEYS = ["unique_id", "ds"]
@@ -29,9 +28,8 @@ ETS = "ETS or MSTL"
 def rivals(task: Task, past: pd.DataFrame) -> tuple[pd.DataFrame, float]:
     """statsforecast's forecasts, and the seconds that its ETS or MSTL took alone."""
     season = task.season
-    smoothing = AutoETS(season, alias=ETS)
-    if season >= 24:  # too long for ETS, or with a week's season on top
-        smoothing = MSTL([24, 168] if season == 24 else season, alias=ETS)
+    long = MSTL([24, 168] if season == 24 else season, alias=ETS)  # hours have two
+    smoothing = long if season >= 24 else AutoETS(season, alias=ETS)
     tables, seconds = [], []
     for models in [smoothing], [SeasonalNaive(season), AutoTheta(season)]:
         started = time.perf_counter()

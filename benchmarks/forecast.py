@@ -1,7 +1,7 @@
 """Time ``course forecast`` on one short series, on long ones, and on ten times as many.
 
 Usage: ``make bench NAME=forecast``. The series are simulated from a seed. With
-``ARGS=--many``, it runs 1,428 monthly series and then 14,280, which takes most of an hour.
+``ARGS=--many``, it runs 1,428 monthly series and then 14,280, for half an hour.
 """
 
 import json
@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-
 from timing import measure
+
 from lib.data import random_walk
 
 

@@ -150,6 +150,45 @@ class RecentMean(Forecaster):
 
 
 @dataclass
+class Line(Forecaster):
+    """A straight line through the ``recent`` rows, plus the same season every round.
+
+    Examples
+    --------
+    >>> sales = pd.Series([1, 5, 3, 7, 5, 9])
+    >>> Line(season=2).fit(sales, horizon=2).predict(sales).round()
+    array([[ 7., 11.]])
+    """
+
+    season: int = 1
+    recent: int = 500
+
+    is_global = True  # it is drawn afresh at each origin
+
+    @property
+    def reads(self) -> int:
+        return 2 * self.season
+
+    def through(self, y: np.ndarray, steps: int = 0) -> np.ndarray:
+        """The line at each of ``y``, by least squares, and at ``steps`` rows more."""
+        rows = np.arange(len(y) + steps)
+        place, seen = rows % self.season, slice(len(y))
+
+        def usual(values: np.ndarray) -> np.ndarray:  # at each place in the season
+            return (np.bincount(place[seen], values) / np.bincount(place[seen]))[place]
+
+        time = rows - usual(rows[seen])
+        return usual(y) + time * (time[seen] @ y) / (time[seen] @ time[seen])
+
+    def _predict(self, data: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
+        check_count(season=self.season, recent=self.recent)
+        check_length(rows.min() + 1, self.reads, f"a season of {self.season}")
+        y, count = data["y"].to_numpy(), max(self.recent, self.reads)
+        lines = (self.through(y[: row + 1][-count:], self.horizon) for row in rows)
+        return np.array([line[-self.horizon :] for line in lines])
+
+
+@dataclass
 class Drift(Forecaster):
     """The price at the origin, grown as prices typically grew over as many steps.
 
@@ -187,9 +226,9 @@ class Drift(Forecaster):
 class Ridge(Regression):
     """A linear autoregression: a weighted sum of everything in the window.
 
-    The penalty that shrinks the weights is chosen on the last tenth of the history. If it
-    is ``robust``, it is fitted again with less weight on the windows that it missed by
-    most, which brings it close to a model with the least absolute error.
+    The penalty that shrinks the weights is chosen on the last tenth of the history.
+    If it is ``robust``, it is fitted again with less weight on the windows that it
+    missed by most, which brings it close to a model with the least absolute error.
 
     Examples
     --------

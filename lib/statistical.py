@@ -148,7 +148,7 @@ class MSTL(ETS):
 
     Examples
     --------
-    >>> load = pd.Series(np.resize([0.0, 4], 80) + np.resize([0, 0, 0, 0, 0, 0, 9, 9], 80))
+    >>> load = pd.Series(np.resize([0.0, 4, 0, 4, 0, 4, 9, 13], 80))
     >>> MSTL(season=8, shorter=(2,)).fit(load, horizon=4).predict(load).round().clip(0)
     array([[0., 4., 0., 4.]])
     """
@@ -241,6 +241,7 @@ class Intermittent(Forecaster):
     def _predict(self, data: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
         from statsforecast.models import IMAPA, TSB, CrostonClassic
 
+        methods: dict[str, Any]
         methods = {"Croston": CrostonClassic(), "TSB": TSB(0.1, 0.05), "IMAPA": IMAPA()}
         if self.method not in methods:
             raise InputError(f"No method {self.method!r}; choose from {list(methods)}.")

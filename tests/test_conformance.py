@@ -18,7 +18,9 @@ from lib.baselines import (
     AlwaysUp,
     Drift,
     HistoricMedian,
+    Line,
     Persistence,
+    RecentMean,
     Ridge,
     SeasonalMedian,
     SeasonalNaive,
@@ -30,7 +32,9 @@ from lib.evaluation import backtest, check_leaks
 from lib.forecaster import Forecaster
 from lib.networks import Network, QuantileNetwork, Recurrent
 from lib.regression import Regression
-from lib.statistical import ARIMA, ETS, Theta
+from lib.statistical import ARIMA, ETS, MSTL, Intermittent, Theta
+from lib.study.retired import Smoothing
+from lib.tabular import Trees
 from lib.transforms import Correct, Difference, Log, WindowScale
 from lib.volatility import Empirical, Garch
 
@@ -48,6 +52,13 @@ FORECASTERS = [
     ETS(logs=True),
     Theta(season=5),
     ARIMA(season=5),
+    MSTL(season=10, shorter=(5,)),
+    Intermittent(),
+    RecentMean(20),
+    Line(5),
+    Smoothing(),
+    Trees(seasons=(5,), trees=3),
+    Ridge(window=4, robust=True),
     Empirical(),
     Garch(),
     Ridge(window=4, returns=True, inputs=["x"]),

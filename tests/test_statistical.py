@@ -1,12 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from statsforecast import models
 
 from lib.errors import InputError
-from lib.statistical import ARIMA, ETS, Theta
+from lib.statistical import ARIMA, ETS, MSTL, Intermittent, Theta
 
 SEASON = np.array([-30.0, 0, 10, 20])
-each = pytest.mark.parametrize("kind", [ETS, Theta, ARIMA])
+each = pytest.mark.parametrize("kind", [ETS, Theta, ARIMA, MSTL])
 
 
 @each
@@ -35,7 +36,7 @@ def test_smoothing_follows_its_recursion():
     y = pd.Series(np.random.default_rng(0).normal(size=(2, 300)).T @ [1, 0.5]).cumsum()
     y += np.random.default_rng(1).normal(0, 2, 300)
     model = ETS().fit(y)
-    level = y.ewm(alpha=model.parameters[0], adjust=False).mean().iloc[-1]
+    level = y.ewm(alpha=model.parameters["par"][0], adjust=False).mean().iloc[-1]
     assert model.predict(y).item() == pytest.approx(level)
 
 
@@ -55,3 +56,39 @@ def test_each_series_of_a_panel_gets_its_own_fit(walk):
     assert (ETS().fit(panel).predict(panel) == alone).all()
     with pytest.raises(InputError, match="series 'c'.*too short"):
         ETS().fit(panel | {"c": walk(5)})
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (ETS(season=4, trend=None, multiply=True), models.AutoETS(4, "MZM")),
+        (Theta(season=4, optimised=True), models.DynamicOptimizedTheta(4)),
+        (MSTL(season=4), models.MSTL(4, models.AutoETS(model="ANN"))),
+    ],
+)
+def test_it_agrees_with_statsforecast_used_directly(ours, theirs):
+    noise = np.random.default_rng(0).normal(0, 2, 80)
+    y = pd.Series(100 + np.arange(80) + np.resize(SEASON, 80) + noise)
+    expected = theirs.forecast(y.to_numpy(), 6)["mean"]
+    assert ours.fit(y, 6).predict(y)[0] == pytest.approx(expected, rel=0.02)
+
+
+@each
+def test_a_history_that_starts_later_keeps_the_season_in_phase(kind):
+    y = pd.Series(np.resize(SEASON, 120) + np.random.default_rng(0).normal(0, 0.1, 120))
+    assert kind(season=4).fit(y, 4).predict(y[41:])[0] == pytest.approx(SEASON, abs=0.3)
+
+
+def test_a_long_season_is_carried_on():
+    shape = np.random.default_rng(0).normal(0, 10, 52)
+    y = pd.Series(np.tile(shape, 5) + np.random.default_rng(1).normal(0, 0.1, 260))
+    assert ETS(season=52).fit(y, 52).predict(y)[0] == pytest.approx(shape, abs=0.5)
+
+
+def test_croston_stays_when_orders_stop_and_tsb_fades():
+    y = pd.Series([0, 6] * 20 + [0] * 100)
+    croston, tsb = (
+        Intermittent(m).fit(y).predict(y).item() for m in ("Croston", "TSB")
+    )
+    assert croston == pytest.approx(3)
+    assert tsb == pytest.approx(3 * 0.95**100, rel=0.15)

@@ -240,9 +240,15 @@ def forecast(
     from lib.course.forecast import options, run_folder
 
     levels = options.levels(level)
-    trains = {"--horizon": horizon is not None, "--exchange": exchange}
-    trains |= {"--inputs": inputs, "--country": country, "--as-is": as_is}
-    options.check_job(using, trains | {"--cluster": cluster})
+    training = {
+        "--horizon": horizon is not None,
+        "--exchange": exchange,
+        "--inputs": inputs,
+        "--country": country,
+        "--as-is": as_is,
+        "--cluster": cluster,
+    }
+    options.check_job(using, training)
     run_folder.check(out, overwrite, [file])
     with options.importing():
         from lib.data import read_table
@@ -252,6 +258,8 @@ def forecast(
     )
     print(*table.notes, sep="\n", file=sys.stderr)
     with options.importing():
+        import statsforecast  # noqa: F401
+
         from lib.course.forecast import command
         from lib.study import load_forecaster, study, update
 

@@ -65,7 +65,7 @@ def choose(
     for name in batch:
         if stage in rounds[name]:
             kinds.setdefault(rounds[name][stage].outlook.traits.kind, []).append(name)
-    choices = {}
+    choices: dict[Hashable, Choice] = {}
     for names in kinds.values():
         fits = [rounds[name][stage] for name in names]
         evidence = [Evidence.before(stage, rounds[name], batch[name]) for name in names]

@@ -52,23 +52,18 @@ class Evidence:
         return np.concatenate([r.outlook.rows for r in self.rounds])
 
     @property
-    def persistence(self) -> float:
-        """How much of one step's miss the next can be expected to share, from 0 to 1."""
-        sizes = self.rounds[-1].outlook.noise[-1]
-        return lasting(sizes)
-
-    @property
     def separate(self) -> float:
         """About how many separate errors there are, since forecasts overlap."""
         origins, steps = np.nonzero(np.isfinite(self.actual))
         if not len(origins):
             return 0.0
         dates = len(np.unique(self.rows[origins] + steps))
-        return dates / (1 + max(self.persistence, 0.2) * steps.max())
+        shared = max(lasting(self.rounds[-1].outlook.noise[-1]), 0.2)
+        return dates / (1 + shared * steps.max())
 
 
 def lasting(noise: np.ndarray) -> float:
-    """The share of a path's misses that add up, going by how they grow with the step."""
+    """The correlation between one forecast's misses, going by how they grow."""
     if not noise.any():
         return 0.0
     return float(np.clip(1 - noise[0] ** 2 / np.mean(noise**2), 0.1, 0.8))

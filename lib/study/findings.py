@@ -139,8 +139,13 @@ class Study(Run):
         return self.backtest.dropna(axis=1)
 
     def _against_simple(self, model: str) -> Verdict | None:
-        table = self._complete
-        if table.empty or model not in table:
+        """Series too young for the usual best rival are left out, or the rest would be
+        judged against whichever weak method fits them all."""
+        if self.backtest.empty or model not in self.backtest:
+            return None
+        both = [model, self.accuracy["rival"].mode()[0]]
+        table = self.backtest.dropna(subset=both).dropna(axis=1)
+        if table.empty:
             return None
         return verdict(table, model, [name for name in table if is_simple(name)])
 

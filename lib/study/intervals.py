@@ -53,7 +53,7 @@ def calibrate(
     ``counts`` says how many of each one's errors are separate, and ``lasting`` what
     correlation between steps to assume until the errors show it.
     """
-    pooled, tested = np.vstack(errors), np.count_nonzero(counts)
+    pooled, tested = np.vstack(errors), int(np.count_nonzero(counts))
     separate = sum(counts) / (1 + ALIKE * max(tested - 1, 0))
     size, growth = _curve(np.abs(pooled).clip(max=WILD), separate)
     curve = size * np.arange(1, pooled.shape[1] + 1) ** growth

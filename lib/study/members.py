@@ -10,6 +10,7 @@ import numpy as np
 from lib.baselines import (
     Drift,
     HistoricMedian,
+    Line,
     Persistence,
     RecentMean,
     Ridge,
@@ -21,8 +22,7 @@ from lib.forecaster import Forecaster
 from lib.networks import Network, Recurrent
 from lib.saving import Saved
 from lib.statistical import ETS, LONGEST_SEASON, MSTL, Intermittent, Theta
-from lib.study.adjusting import follows_year, rows_in_year
-from lib.study.traits import Traits
+from lib.study.adjusting import Outlook, follows_year, rows_in_year
 from lib.tabular import Trees
 
 COMBINATION, NETWORK = "Combination", "LSTM"
@@ -47,23 +47,23 @@ def is_simple(name: str) -> bool:
     return name.startswith(SIMPLE)
 
 
-def own_members(
-    traits: Traits, timeline: Timeline, rows: int, horizon: int
-) -> dict[str, Member]:
-    """The models to fit to one series of ``rows`` rows."""
+def own_members(outlook: Outlook, timeline: Timeline) -> dict[str, Member]:
+    """The models to fit to one series, as it looks from its first origin."""
+    traits, rows, horizon = outlook.traits, outlook.rows[0] + 1, outlook.noise.shape[1]
     slow, price = traits.kind == "intermittent", traits.kind == "price"
-    members = {"Persistence": Member(Persistence(), 0 if slow else 0.2, "plain")}
+    # Baselines that are blind to a season are only there to be compared with.
+    yearly = np.ptp(outlook.views[0].plain - outlook.views[0].flat) > 0
+    blind = slow or (yearly or traits.seasons) and not price
+    members = {"Persistence": Member(Persistence(), 0 if blind else 0.2, "plain")}
     if traits.least > 0 and not traits.seasons and rows > 2 * horizon:
-        members["Drift"] = Member(Drift(), 0.2, "plain")
+        members["Drift"] = Member(Drift(), 0 if blind else 0.2, "plain")
     if not price:
-        members["Historic median"] = Member(
-            HistoricMedian(), 0 if slow else 0.05, "plain"
-        )
+        median = Member(HistoricMedian(), 0 if blind else 0.05, "plain")
+        members["Historic median"] = median
         for season in timeline.seasons:
             # With under two rounds it is the only model that is sure to see a season.
-            prior = (
-                0.2 if season in traits.seasons else 1 if rows < 2 * season else 0.02
-            )
+            young = rows < 2 * season and not yearly
+            prior = 1 if young else 0.2 if season in traits.seasons else 0.02
             naive = Member(SeasonalNaive(season), 0 if slow else prior, "plain")
             members[f"Seasonal naive ({season})"] = naive
 
@@ -71,9 +71,10 @@ def own_members(
     seasons = [season for season in learnable if season in traits.seasons]
     short = [season for season in seasons if season <= LONGEST_SEASON][-1:] or [1]
     recent = max(500, 6 * max(seasons, default=1))
-    if slow:
+    if slow:  # of these, only ETS knows the season
+        smoothing = ETS(season=short[0], recent=recent)
         members["Recent mean"] = Member(RecentMean(200), 1.5)
-        members["ETS"] = Member(ETS(season=short[0], recent=recent), 1.5)
+        members["ETS"] = Member(smoothing, 1.5 if short[0] == 1 else 12)
         members["TSB"] = Member(Intermittent("TSB"), 1)
         members["Croston"] = Member(Intermittent("Croston"), 0.3)
         members["IMAPA"] = Member(Intermittent("IMAPA"), 0.5)
@@ -84,6 +85,9 @@ def own_members(
     if seasons and rows >= 3 * seasons[-1]:
         rounds = min(rows // seasons[-1], 5)
         members["Seasonal median"] = Member(SeasonalMedian(seasons[-1], rounds), 0.3)
+    line = Line(seasons[-1] if seasons else 1, recent)
+    if not price and _is_steady(outlook.history("warped")["y"].to_numpy(), line):
+        members["Steady trend"] = Member(line, 2, "warped")
     logs = traits.power == 1
     smoothing = ETS(season=short[0], recent=recent, trend=None, multiply=logs)
     members["ETS"] = Member(smoothing, 1)
@@ -114,7 +118,7 @@ def shared_members(
     if windows < 100:
         return {}
     # Each learns how far the latest round of the season will be out.
-    shared = {
+    shared: dict[str, Any] = {
         "window": int(window),
         "baseline": SeasonalNaive(short),
         "per_window": True,
@@ -147,6 +151,20 @@ def _network(shared: dict[str, Any], windows: int) -> Network:
         patience=5,
         shuffle=True,
         decay=0.8 if many else 0.9,
+    )
+
+
+def _is_steady(z: np.ndarray, line: Line) -> bool:
+    """Whether ``z`` climbs or falls along ``line``, and never strays for long."""
+    z = z[-line.recent :]
+    if len(z) < max(line.reads, 15):
+        return False
+    fitted = line.through(z)
+    misses, rounds = z - fitted, (len(z) - 1) // line.season
+    change = abs(fitted[rounds * line.season] - fitted[0])
+    # Separate misses differ from one row to the next by their size times the root of 2.
+    return bool(
+        change > 4 * misses.std() and np.diff(misses).std() > 1.15 * misses.std()
     )
 
 

@@ -28,6 +28,8 @@ MODELS = {
     "Seasonal naive": "repeats the value one season before",
     "Seasonal median": "takes the usual value at that point of the season",
     "ETS": "follows the level and any season, trusting recent values most",
+    "Damped ETS": "follows the level and a trend that fades",
+    "Steady trend": "carries on a straight line, or a steady rate of growth",
     "Theta": "follows the recent level and part of the long-run trend",
     "MSTL": "forecasts the seasons and the level apart",
     "TSB": "tracks how likely an order is, and how large",

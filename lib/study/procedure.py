@@ -93,7 +93,9 @@ def study(
 
     progress("Weighing the models and sizing the intervals")
     groups = [{n: own for n, own in group.items() if n in rounds} for group in groups]
-    trial, final, fitted = {}, {}, {}
+    trial: dict[Hashable, Choice] = {}
+    final: dict[Hashable, Choice] = {}
+    fitted = {}
     for number, batch in enumerate(groups):
         trial |= choose(batch, rounds, LATER)
         final |= choose(batch, rounds, FINAL)

@@ -75,7 +75,7 @@ def batches(series: Mapping[Hashable, Prepared]) -> list[Batch]:
 
 
 def origins(batch: Batch, horizon: int) -> list[pd.DatetimeIndex]:
-    """The dates to forecast from, in each round. Each stretch is a fifth of the rows."""
+    """The dates to forecast from, in each round. A stretch is a fifth of the rows."""
     longest = max(batch.values(), key=lambda ready: len(ready.series))
     dates = longest.series.index
     rows = int(np.median([len(ready.series) for ready in batch.values()]))
@@ -173,7 +173,7 @@ def _own_rounds(
             outlook = adjustment.outlook(ready, rows, horizon)
         except (ArithmeticError, ValueError) as error:
             return f"Its values could not be modelled ({error})."
-        members = own_members(adjustment.traits, ready.timeline, rows[0] + 1, horizon)
+        members = own_members(outlook, ready.timeline)
         fitted = {
             name: member
             for name, member in members.items()

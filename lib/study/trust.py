@@ -1,7 +1,6 @@
 """Why to believe a forecast, or not: how past forecasts did, in sentences."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +10,6 @@ from lib.data.checks import counted
 from lib.evaluation.table import bounds
 from lib.evaluation.verdicts import Verdict
 from lib.study.briefs import Brief
-from lib.study.members import NETWORK
 from lib.study.phrases import does, listed, number, percent, period
 from lib.study.tables import held_levels
 
@@ -149,29 +147,19 @@ def _judged(verdict: Verdict) -> str:
     return f"a {'gain' if verdict.skill > 0 else 'loss'} too steady to be chance"
 
 
-def _where(study: "Study", *models: str) -> "Study":
-    """The study, with only the backtest's rows that ``models`` forecast."""
-    rows = study.backtest[list(models)].notna().all(axis=1)
-    return study if rows.all() else replace(study, backtest=study.backtest[rows])
-
-
 def _tests(study: "Study") -> list[str]:
-    """The forecast against one simple method, and then the network against it.
-
-    A series too young for the usual winner is left out, or the rest would be judged
-    against whichever weak method fits them all.
-    """
-    part = _where(study, study.accuracy["rival"].mode()[0])
-    lead = part.lead
+    """The forecast against one simple method, and then the network against it."""
+    lead = study.lead
     assert lead
     subject, rival = "The", "that method's"
     if len(study.briefs) > 1:
-        subject = f"Over {part.backtest['unique_id'].nunique():,} series, the"
+        tested = study.backtest.dropna(subset=lead.baseline)["unique_id"].nunique()
+        subject = f"Over {tested:,} series, the"
         rival = f"those of {lead.baseline}, the best single simple method for them"
     lines = [
         f"{subject} forecasts' misses were {_compared(lead)} {rival}, {_judged(lead)}."
     ]
-    if NETWORK in part.backtest and (alone := _where(part, NETWORK).verdict):
+    if alone := study.verdict:
         lines.append(
             f"On its own, the neural network's misses were {_compared(alone)} the best "
             f"simple method's, {_judged(alone)}."

@@ -26,7 +26,7 @@ def weigh(
     """
     own = [_relative_errors(e) for e in evidence]
     counts = np.array([e.separate for e in evidence])
-    tested = np.count_nonzero(counts)
+    tested = int(np.count_nonzero(counts))
     total = counts.sum() / (1 + ALIKE * max(tested - 1, 0))
     shared = {}
     for name in {name for errors in own for name in errors}:

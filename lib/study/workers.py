@@ -10,6 +10,7 @@ from joblib import Parallel, delayed
 
 from lib.errors import InputError
 
+PATIENCE = 10  # seconds to wait for a scheduler
 WORTH_PROCESSES = 100  # series; with fewer, starting the processes takes too long
 
 
@@ -34,7 +35,8 @@ def run(
     workers: Workers, jobs: Sequence[Job], what: str, progress: Callable[[str], None]
 ) -> list[Any]:
     """The result of every call, with word of each tenth that is done."""
-    count, results = sum(len(job.calls) for job in jobs), []
+    count = sum(len(job.calls) for job in jobs)
+    results: list[Any] = []
     if jobs:
         progress(what)
     for piece in workers(jobs):
@@ -56,7 +58,7 @@ def hire(series: int, cluster: str | None = None) -> Iterator[Workers]:
     except ImportError:
         raise InputError("A cluster needs Dask; install the `dask` extra.") from None
     try:
-        client = Client(cluster, timeout=10, set_as_default=False)
+        client = Client(cluster, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
             f"No Dask scheduler answers at {cluster}; check the address."

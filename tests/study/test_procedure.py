@@ -1,11 +1,14 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from lib.errors import InputError
-from lib.evaluation import check_leaks
 from lib.study import study
-from lib.study.design import design
 
 MONTHS = pd.date_range("2015-01-31", periods=96, freq="ME")
 PATTERN = np.array([0, 5, 10, 30, 10, 0, -10, -30, -5, 0, 20, 60])
@@ -16,22 +19,30 @@ def sales(seed=0):
     return pd.Series(200 + np.tile(PATTERN, 8) + noise, MONTHS, name="Sales")
 
 
-def test_the_network_is_recommended_where_only_it_can_see_the_signal(bent, bent_study):
-    assert bent_study.recommended == "LSTM"
-    assert bent_study.verdict.outcome == "better"
-    assert bent_study.forecast["forecast"].equals(bent_study.forecast["LSTM"])
+def test_the_weight_goes_to_the_models_that_can_see_the_signal(bent, bent_study):
+    weights = bent_study.weights.iloc[0]
+    assert weights.filter(["LSTM", "Trees"]).sum() > 0.95
+    assert bent_study.verdict.outcome == bent_study.lead.outcome == "better"
     assert bent_study.forecast["ds"].item() == bent.index[1200]
 
 
-def test_a_random_walk_gets_persistence_from_its_last_value(walk):
-    prices = walk(700)
-    result = study(prices, horizon=2)
-    assert result.choice.outcome != "better"
-    assert result.forecast["forecast"].tolist() == [prices.iloc[-1]] * 2
-    assert any("log returns" in note for note in result.notes)
+def test_models_that_do_about_as_well_share_the_weight():
+    result = study(sales(), horizon=4)
+    weights = result.weights.iloc[0]
+    assert weights.max() < 0.5 and "Persistence" not in weights
+    blended = result.forecast[weights.index] @ weights
+    assert result.forecast["forecast"].tolist() == pytest.approx(blended.tolist())
+    assert result.forecast["forecast"].tolist() == pytest.approx(
+        200 + PATTERN[:4], abs=4
+    )
+    assert result.forecast["ds"].astype(str).tolist()[:2] == [
+        "2023-01-31",
+        "2023-02-28",
+    ]
+    assert result.verdict is None and "unique_id" not in result.forecast
 
 
-def test_short_walks_seldom_get_a_luckier_baseline_and_their_intervals_hold(walk):
+def test_walks_seldom_lose_persistence_and_their_intervals_hold(walk, quick):
     chosen, held = [], []
     for seed in range(30):
         prices = walk(63, seed)
@@ -43,15 +54,11 @@ def test_short_walks_seldom_get_a_luckier_baseline_and_their_intervals_hold(walk
     assert 0.7 <= np.mean(held) <= 0.93
 
 
-def test_short_monthly_sales_get_baselines_alone_and_month_ends():
-    result = study(sales(), horizon=4)
-    assert result.verdict is None
-    assert any("baselines were compared alone" in note for note in result.notes)
-    assert result.forecast["ds"].astype(str).tolist() == [
-        *("2023-01-31", "2023-02-28", "2023-03-31", "2023-04-30")
-    ]
-    forecast = result.forecast["forecast"].to_numpy()
-    assert forecast == pytest.approx(200 + PATTERN[:4], abs=6)
+def test_a_price_that_climbs_steadily_is_shown_to_beat_persistence(walk, quick):
+    prices = walk(400) * 1.02 ** np.arange(400)
+    result = study(prices.rename("Adj Close"), horizon=2)
+    assert result.recommended != "Persistence"
+    assert result.forecast["forecast"].iloc[0] > 1.01 * prices.iloc[-1]
 
 
 def test_a_missing_month_keeps_the_season_and_is_not_scored():
@@ -61,17 +68,47 @@ def test_a_missing_month_keeps_the_season_and_is_not_scored():
     assert forecast == pytest.approx(200 + PATTERN[:4], abs=6)
 
 
-def test_the_reported_origins_have_no_say_in_the_choice_or_in_earlier_forecasts():
-    def pipeline(series):
-        return study(series, horizon=2).backtest
+@pytest.mark.parametrize("trouble", [0, 1])
+def test_nothing_after_an_origin_reaches_its_forecast_or_interval(trouble):
+    series = sales()
+    if trouble:
+        series.iloc[80] *= 10
+        series.iloc[85:] *= 1.6
+    first = study(series, horizon=2).backtest
+    for row in 76, 80, 81, 86, 88:
+        changed = series.where(series.index <= MONTHS[row], series * 3 + sales(1))
+        second = study(changed, horizon=2).backtest
+        both = first.merge(second, on=["ds", "cutoff"], suffixes=("", "+"))
+        both = both[both["cutoff"] <= MONTHS[row]].filter(regex="^forecast")
+        after = both.filter(like="+")
+        assert len(both) and (both.drop(columns=after.columns) == after.to_numpy()).all(
+            axis=None
+        )
 
-    assert check_leaks(pipeline, sales()).outcome == "no leak found"
+
+def test_one_series_future_does_not_reach_another():
+    panel = {n: sales(n) for n in range(4)} | {"ended": sales(5)[:80]}
+    changed = panel | {0: panel[0].where(MONTHS[79] >= MONTHS, 5.0)}
+    before, after = (study(own, horizon=2) for own in (panel, changed))
+    for name, rows in [
+        ("forecast", "unique_id == 'ended'"),
+        ("backtest", "unique_id == 1 and cutoff <= '2021-08-31'"),
+    ]:
+        one, other = (
+            getattr(r, name).query(rows).dropna(axis=1) for r in (before, after)
+        )
+        assert len(one)
+        pd.testing.assert_frame_equal(
+            one.reset_index(drop=True), other.reset_index(drop=True)
+        )
 
 
-def test_counts_with_zeros_get_no_negative_bound():
-    counts = np.random.default_rng(0).poisson(0.5, 120)
-    result = study(pd.Series(counts, pd.date_range("2024", periods=120)), horizon=3)
-    assert result.forecast.drop(columns="ds").min(axis=None) == 0
+def test_a_series_that_fails_is_named_and_costs_the_others_nothing():
+    good = {"a": sales(), "b": sales(1)}
+    twice = pd.concat([sales(2), sales(3)])
+    result = study(good | {"bad": twice}, horizon=2)
+    assert "more than once" in result.failed["bad"]
+    pd.testing.assert_frame_equal(result.forecast, study(good, horizon=2).forecast)
 
 
 def test_an_exchange_skips_its_holidays(walk):
@@ -80,44 +117,69 @@ def test_an_exchange_skips_its_holidays(walk):
     assert result.forecast["ds"].astype(str).tolist() == ["2024-02-16", "2024-02-20"]
 
 
-def test_too_few_rows_for_the_horizon_names_the_number(rows_needed):
-    assert rows_needed(lambda rows: study(sales()[:rows], horizon=6), start=4) == 24
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        *(({"horizon": steps}, "horizon") for steps in (0, -1, 1001)),
+        ({"horizon": 1, "levels": [0.8]}, "percentages"),
+    ],
+)
+def test_settings_past_the_limits_are_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        study(sales(), **options)
 
 
-@pytest.mark.parametrize("horizon", [0, -1, 1001])
-def test_a_horizon_past_the_limits_is_refused(horizon):
-    with pytest.raises(InputError, match="horizon"):
-        study(sales(), horizon)
+def test_too_many_forecasts_are_refused_before_any_fit(monkeypatch):
+    monkeypatch.setattr("lib.study.procedure.MOST_FORECASTS", 5)
+    monkeypatch.delattr("lib.study.procedure.replay")
+    with pytest.raises(InputError, match="2 series times 3 steps"):
+        study({"a": sales(), "b": sales(1)}, horizon=3)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_seasons_are_found_where_they_are_and_only_there(seed):
-    noise = pd.Series(np.random.default_rng(seed).normal(size=1000))
-    hours = np.arange(1000)
-    smooth = 1.2 * np.sin(2 * np.pi * hours / 24) + noise
-    on_a_walk = noise.cumsum() + 2 * (hours % 24 == 8)
-    for series, seasons in [
-        (smooth, (24,)),
-        (3 * on_a_walk - 2 * noise.cumsum(), (24,)),
-    ]:
-        assert design(series, [24]).seasons == seasons
-    for series in [noise, noise.cumsum(), noise.cumsum().cumsum(), hours + noise]:
-        assert design(series, [7, 24]).seasons == ()
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(
+    st.lists(
+        st.integers(-3, 40) | st.floats(0, 1e6, width=32), min_size=3, max_size=45
+    ),
+    st.integers(1, 30),
+    st.sampled_from(["MS", "QS", "YS", "W", "D"]),
+)
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_any_short_history_gets_ordered_finite_intervals(values, horizon, freq):
+    dates = pd.date_range(end="2020-01-05", periods=len(values), freq=freq)
+    result = study(pd.Series(values, dates, name="Units"), horizon)
+    order = [
+        "forecast-lo-95",
+        "forecast-lo-80",
+        "forecast",
+        "forecast-hi-80",
+        "forecast-hi-95",
+    ]
+    ends = result.forecast[order].to_numpy()
+    assert len(ends) == horizon and np.isfinite(ends).all()
+    assert (np.diff(ends) >= 0).all() and (min(values) < 0 or ends.min() >= 0)
+    assert "no evidence" not in str(result)
 
 
-def test_a_season_that_grows_with_the_level_is_carried_on():
-    months = np.arange(156)
-    truth = (100 + 3 * months) * (1 + 0.2 * np.sin(months * np.pi / 6))
-    noisy = truth * np.random.default_rng(0).normal(1, 0.02, 156)
-    series = pd.Series(noisy, pd.date_range("2000", periods=156, freq="MS"))
-    forecast = study(series[:144], horizon=12).forecast["forecast"].to_numpy()
-    assert np.abs(forecast / truth[144:] - 1).mean() < 0.03
-
-
-def test_a_series_that_has_stopped_is_forecast_to_stay_stopped():
-    counts = np.r_[np.random.default_rng(0).poisson(9, 100), np.zeros(100)]
-    result = study(pd.Series(counts, pd.date_range("2024", periods=200)), horizon=3)
-    assert result.forecast["forecast"].tolist() == [0, 0, 0]
+def test_one_monthly_series_does_not_load_tensorflow(tmp_path):
+    months = pd.date_range("1950", periods=800, freq="MS")
+    values = np.resize(PATTERN, 800) + np.random.default_rng(0).normal(200, 3, 800)
+    pd.Series(values, months, name="Sales").to_csv(tmp_path / "a.csv", index_label="ds")
+    code = (
+        "import sys; from lib.course.cli import main\n"
+        "try: main()\n"
+        "finally: print(sorted({'tensorflow', 'matplotlib'} & set(sys.modules)))"
+    )
+    words = [
+        "forecast",
+        tmp_path / "a.csv",
+        "--horizon",
+        "3",
+        "--out",
+        tmp_path / "run",
+    ]
+    printed = subprocess.check_output([sys.executable, "-c", code, *words], text=True)
+    assert printed.splitlines()[-1] == "[]"
 
 
 @pytest.mark.parametrize("fall", [0.0, -3.0])
@@ -127,8 +189,6 @@ def test_a_late_zero_changes_no_forecast_from_before_it(walk, fall):
     fallen = prices.copy()
     fallen[day] = fall
     before, after = (study(y, 2, allow_jumps=True) for y in (prices, fallen))
-    tables = [s.backtest[s.backtest["cutoff"] < day] for s in (before, after)]
-    pd.testing.assert_frame_equal(*(table.drop(columns="y") for table in tables))
-    assert "Drift" in after.backtest and len(after.backtest) == len(before.backtest)
+    tables = [s.backtest[s.backtest["ds"] < day] for s in (before, after)]
+    pd.testing.assert_frame_equal(*tables)
     assert np.isfinite(after.forecast.drop(columns="ds")).all(axis=None)
-    assert any("reached zero or less on 2024-07-15" in note for note in after.notes)

@@ -76,7 +76,7 @@ def test_the_file_holds_only_json_and_plain_arrays(saved):
         assert json.loads(archive.read("forecaster.json"))["format_version"] == 2
         for name in set(archive.namelist()) - {"forecaster.json"}:
             array = np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
-            assert array.dtype.kind == "f"
+            assert array.dtype.kind in "fu"  # the trees are bytes, from skops
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_a_cut_or_corrupted_file_is_refused(saved, tmp_path):
 def test_other_data_is_refused(bent, bent_study):
     for series, message in [
         (bent.rename("other"), "fitted to 'level', not 'other'"),
-        (bent[:1100], "would know its own future"),
+        (bent[:1100], "already forecast from"),
         (bent[::7], "same timeline"),
     ]:
         with pytest.raises(InputError, match=message):

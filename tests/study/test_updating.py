@@ -40,9 +40,9 @@ def test_the_earlier_forecast_is_scored_by_date_and_never_on_a_gap(first, reopen
     mae = earlier.sub(newer[-3:], axis=0).abs().mean()
     assert result.backtest["ds"].tolist() == newer.index[-3:].tolist()
     assert result.scores["MAE"].to_dict() == pytest.approx(mae.iloc[5:].to_dict())
-    assert first.recommended != "Seasonal naive (12)"
     assert "3 outcomes" in str(result)
-    assert "for Seasonal naive (12), the best simple method" in str(result)
+    simple = mae.filter(regex="Persistence|naive|median")
+    assert f"for {simple.idxmin()}, the best simple method" in str(result)
 
 
 def test_each_run_scores_the_one_before(first, reopened):
@@ -51,7 +51,7 @@ def test_each_run_scores_the_one_before(first, reopened):
     assert third.backtest["forecast"].tolist() == second.forecast["forecast"].tolist()
     assert set(third.backtest["cutoff"]) == {shop().index[85]}
     assert third.forecast.equals(first.forecaster.forecast(shop()))
-    assert not third.cautions and third.forecaster.findings == tuple(first.summary)
+    assert not third.alerts and third.forecaster.findings == tuple(first.findings)
     with pytest.raises(InputError, match="already forecast from 2022-02-01"):
         update(second.forecaster, shop()[:85])
 
@@ -78,9 +78,9 @@ def test_another_history_is_refused(first, other):
         first.forecaster.forecast(other)
 
 
-@pytest.mark.parametrize("same", [shop()[40:], shop().round(), shop().astype("f4")])
+@pytest.mark.parametrize("same", [shop()[20:], shop().round(), shop().astype("f4")])
 def test_a_shorter_or_rounder_export_is_the_same_series(first, same):
-    assert not update(first.forecaster, same).cautions
+    assert not update(first.forecaster, same).alerts
 
 
 def test_revisions_are_named_and_do_not_change_what_is_scored(first):
@@ -122,8 +122,8 @@ def test_a_rescaled_price_is_the_same_series(walk, reopened, factor):
         )
         np.testing.assert_allclose(got, factor * unscaled, rtol=2e-3)
     later = update(reopened(result), (factor * prices).round(2))
-    assert not later.cautions
-    assert later.forecaster.record.factor == pytest.approx(factor, rel=1e-3)
+    assert not later.alerts
+    assert later.forecaster.first.record.factor == pytest.approx(factor, rel=1e-3)
     with pytest.raises(InputError, match="not the history"):
         update(saved, walk(210, seed=1).rename("Adj Close"))
 
@@ -137,7 +137,7 @@ def test_a_forecast_past_the_end_of_a_calendar_says_so(walk):
 
 
 def test_only_a_sample_of_the_series_is_saved(first, reopened):
-    sample = reopened(first).record.sample
+    sample = reopened(first).first.record.sample
     assert len(sample) == 36 and sample.tolist() == shop()[sample.index].tolist()
 
 
@@ -152,3 +152,32 @@ def test_format_1_says_what_it_cannot_check_and_is_checked_afterwards(reopened):
     assert result.backtest["forecast"].tolist() == earlier["forecast"].tolist()
     with pytest.raises(InputError, match="not the history"):
         update(reopened(result), series + 3)
+
+
+def test_in_a_panel_each_series_is_matched_and_scored_by_itself(reopened):
+    panel = {name: shop(seed) for seed, name in enumerate("abcd")}
+    first = study({name: y[:84] for name, y in panel.items()}, horizon=3)
+    newer = {"a": panel["a"], "b": shop(seed=9), "d": panel["d"][:85], "e": shop(5)}
+    result = update(reopened(first), newer, levels=[50])
+    assert result.backtest.groupby("unique_id").size().to_dict() == {"a": 3, "d": 1}
+    assert result.forecast["unique_id"].unique().tolist() == ["a", "d"]
+    assert "forecast-lo-50" in result.forecast and "forecast-lo-80" in result.backtest
+    reasons = {"b": "not the history", "c": "not in the newer", "e": "does not know"}
+    assert result.failed.keys() == reasons.keys()
+    assert all(words in result.failed[name] for name, words in reasons.items())
+    # A series that was missing this month is still there for the next.
+    assert not update(reopened(result), panel).failed
+
+
+def test_a_saved_forecaster_applies_a_new_plan(reopened):
+    random = np.random.default_rng(0)
+    promo = random.random(90) < 0.3
+    promo[-2:] = True, False
+    table = pd.DataFrame({"ds": pd.date_range("2015", periods=90, freq="MS")})
+    table["y"] = np.where(promo, 300, 200) + random.normal(0, 4, 90)
+
+    def until(row):
+        return table.assign(y=table["y"][:row], Promo=promo)[: row + 2]
+
+    forecast = reopened(study(until(80), horizon=2)).forecast(until(88))
+    assert forecast["forecast"].tolist() == pytest.approx([300, 200], rel=0.04)

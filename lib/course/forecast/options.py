@@ -1,6 +1,7 @@
 """Check the options of ``course forecast``, before anything slow is imported."""
 
 import gc
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,10 +38,19 @@ def check_job(using: Path | None, training: Mapping[str, object]) -> None:
 
 @contextmanager
 def importing() -> Iterator[None]:
-    """Import a fifth faster, by not searching new modules for garbage."""
+    """Import a second sooner, which is most of the time that one series takes.
+
+    New modules are not searched for garbage. And statsforecast is told that Dask has no
+    dataframes, which it would load only in case it is given one.
+    """
     gc.disable()
+    hidden = "dask.dataframe" not in sys.modules
+    if hidden:
+        sys.modules["dask.dataframe"] = None  # type: ignore[assignment]
     try:
         yield
     finally:
+        if hidden:
+            del sys.modules["dask.dataframe"]
         gc.freeze()
         gc.enable()
