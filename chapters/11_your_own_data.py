@@ -14,8 +14,7 @@
 # sure are you?
 #
 # By the end you will be able to take such a file to a dated forecast with intervals,
-# first by hand and then in one call, say what evidence stands behind it, and score it
-# when the truth arrives.
+# say what evidence stands behind it, and score it when the truth arrives.
 #
 # *About 40 minutes to read, and about a minute to run.*
 
@@ -35,33 +34,28 @@ import pandas as pd
 
 from lib import plots
 from lib.data import load, load_demand, read_series
-from lib.errors import InputError
-from lib.evaluation import backtest, corrected, diebold_mariano, verdict
-from lib.statistical import ARIMA, Theta
-from lib.study import load_forecaster, save_forecaster, study
+from lib.evaluation import diebold_mariano
+from lib.study import load_forecaster, save_forecaster, study, update
 
 # %% [markdown]
 # ## The short version
 #
-# From a terminal, the heart of this chapter is two commands:
+# From a terminal, this chapter is two commands:
 #
 # ```sh
 # uv run course inspect sales.csv
 # uv run course forecast sales.csv --horizon 14 --out run
 # ```
 #
-# The first says how the file was read. The second writes the forecast, the backtest, a
-# saved forecaster and a report to open in a browser. Before trusting them, we take the
-# steps ourselves.
+# The first says how the file was read. The second writes [a forecast and a
+# report](../docs/forecasting.md#what-it-writes); in Python it is `study`. We try each
+# of its ideas by hand first.
 #
 # ## A file as it really comes
 #
-# We make a stand-in for your file from the bike hires of [chapter 10](10_demand.py),
-# added up by day. It has the usual quirks of a European spreadsheet: a title,
-# semicolons, the day before the month, a point between the thousands, and the newest
-# row first. Three days are missing. We call the daily totals `hires`, and hold back the
-# last `HORIZON` days, a fortnight, to play the future. We have studied these days
-# before, so this is only a rehearsal.
+# Our stand-in for your file holds `hires`, the bikes of [chapter 10](10_demand.py)
+# added up by day, as a European spreadsheet would save them. Three days are missing. We
+# hold back the last `HORIZON` days, a fortnight, to play the future.
 
 # %% tags=["hide-input"]
 scratch = TemporaryDirectory()
@@ -94,31 +88,18 @@ print(*reading.notes, sep="\n")
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
-r.ran_on(hourly, load("apple"))
+r.ran_on(hourly, load("apple"), "simulated shops")
 r.claim(read_exactly=reading.series.to_dict() == hires.drop(lost)[:-HORIZON].to_dict())
 
 # %% [markdown]
-# Every value came back as it was written{eval}`r.read_exactly`. But in the first twelve
-# days of a month, `05.03.2019` could be in March or in May, and a wrong guess would
-# look fine. So `read_series` stops and asks.
-
-# %%
-try:
-    read_series(export(hires["2019-03-01":"2019-03-12"], folder / "short.csv"))
-except InputError as error:
-    print(error)
-
-# %% [markdown]
-# In Python that option is `order="day-first"`. [Reading your own
-# files](../docs/files.md) lists the forms that are understood.
+# Every value came back as it was written{eval}`r.read_exactly`. Where a file could be
+# read in two ways, it [stops and asks](../docs/files.md).
 #
 # ## Put a row on every date
 #
-# A model counts rows, not dates. If two days are missing and we simply close up the
-# rows, then for a week "seven rows ago" is the wrong weekday. So we put a row on every
-# date of the series' *timeline*, the dates on which it should have a value, and fill
-# each gap from the week before. Averaging the days on either side would use tomorrow's
-# value, a leak like those of [chapter 6](06_leaks.py).
+# A model counts rows, not dates: after a missing day, "seven rows ago" is the wrong
+# weekday. So we fill each gap from the week before. Averaging the days on either side
+# would use tomorrow's value, a leak like those of [chapter 6](06_leaks.py).
 
 # %% alt="Daily bike hires from 2017 to August 2019. They rise each summer and fall each winter, with much scatter from day to day. Three filled days are circled."
 observed = reading.series.asfreq("D")  # NaN on the missing days
@@ -137,26 +118,104 @@ usual = daily.rolling(14).median()
 r.claim(copied_dip=(daily < usual / 2)[observed.isna()].sum() == 1)
 
 # %% [markdown]
-# Always draw the series. No check will tell you that the firm changed its way of
-# counting. One of the filled days has copied a dip from the week
-# before{eval}`r.copied_dip`. A filled value is a guess, so we use it as an input but
-# never score it as an outcome.
+# One of the filled days has copied a dip from the week before{eval}`r.copied_dip`. A
+# filled value is a guess, so we use it as an input but never score it as an outcome.
+#
+# ## What to keep out of a fit
+#
+# Three things mislead a model. An **outlier** is a wild value that will not recur, such
+# as a typo. A **level shift** is a sudden step that lasts. An **unfinished period** is
+# a last row that holds only part of its month or week.
+#
+# To know the right answers, we simulate a shop whose sales double each December, and
+# hold back its last year.
+
+# %%
+months = pd.date_range("2016-03", periods=108, freq="MS")
+
+
+def shop(size, seed):
+    shape = np.array([8, 8, 9, 10, 10, 10, 9, 9, 10, 11, 13, 20]) / 10
+    noise = np.random.default_rng(seed).normal(0, 0.05, len(months))
+    return pd.Series(size * shape[months.month - 1] * np.exp(noise), months).round()
+
+
+sales = shop(500, seed=0).rename("Sales")
+past, future = sales[:-12], sales[-12:]
+
+# %% [markdown]
+# We spoil its past in each way. Size alone cannot tell a typo from a real peak, so we
+# divide each month by the same month a year earlier.
+
+# %%
+files = {
+    "No fault": past,
+    "Typo": past.mask(past.index == "2024-01", 10 * past),
+    "Level shift": past.mask(past.index >= "2023-10", 1.5 * past),
+    "Unfinished": past.mask(past.index == "2024-02", 0.4 * past),
+}
+ratios = pd.DataFrame({name: y / y.shift(12) for name, y in files.items()})
+ratios.tail(7).to_period().round(1)
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+r.claim(december_usual=abs(ratios.loc["2023-12-01", "No fault"] - 1) < 0.1)
+
+# %% [markdown]
+# December's peak has vanished{eval}`r.december_usual`, and each fault leaves its own
+# mark. `study` makes checks of this kind, and lists its `repairs`.
+
+# %%
+mended = {name: study(y, 12) for name, y in files.items()}
+found = {name: run.repairs for name, run in mended.items() if len(run.repairs)}
+pd.concat(found).droplevel(1).drop(columns="unique_id").round({"was": 0, "now": 0})
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+r.claim(
+    found_each={n: [*zip(t["kind"], t["ds"], strict=True)] for n, t in found.items()}
+    == {
+        "Typo": [("outlier", pd.Timestamp("2024-01"))],
+        "Level shift": [("shift", pd.Timestamp("2023-10"))],
+        "Unfinished": [("unfinished", pd.Timestamp("2024-02"))],
+    }
+)
+
+# %% [markdown]
+# It finds each fault, and nothing else{eval}`r.found_each`. It replaces the two bad
+# rows, and moves the rows before the shift to the new level, so that they still teach
+# the season. `as_is=True` turns this off. Which fault will then cost most?
+
+# %%
+costs = pd.DataFrame(index=list(files), columns=["Mended", "As is"], dtype=float)
+for name, y in files.items():
+    truth = future.to_numpy() * (1.5 if name == "Level shift" else 1)
+    runs = mended[name], study(y, 12, as_is=True)
+    costs.loc[name] = [(run.forecast["forecast"] - truth).abs().mean() for run in runs]
+costs.rename_axis(columns="MAE").round().astype(int)
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+dearer = costs["As is"] / costs["Mended"]
+r.claim(
+    each_costs=(dearer.drop("No fault") > 1.05).all() and dearer.idxmax() == "Typo",
+    sound_same=abs(dearer["No fault"] - 1) < 1e-6,
+)
+
+# %% [markdown]
+# Each fault raises the error, and the typo most{eval}`r.each_costs`. On the sound file
+# the checks cost nothing{eval}`r.sound_same`.
+#
+# Cleaning must use the past alone. In its first month a shift looks like an outlier,
+# and only later rows tell them apart, so `study` judges afresh at every origin of its
+# backtest.
 #
 # ## Choose on one stretch, report on another
 #
-# We want two things from the past: which model to use, and how accurate it will be. One
-# backtest cannot give both, since the winner of a contest owes part of its score to
-# luck. So we cut the series into three stretches.
-#
-# | Rows | Stretch | Job |
-# |---|---|---|
-# | The first 60% | Training | Fit the models |
-# | The next 20% | Validation | Choose one, and size its intervals |
-# | The last 20% | Test | Measure its error and coverage |
-#
-# Each stretch is an array of origins, given as row numbers. Its last origin is 14 days
-# before the first of the next, so that all of its outcomes are known by then.
-# Validation falls mostly in autumn and winter, and the test in spring and summer.
+# Back to the bikes. One backtest cannot both choose a forecast and measure it, since
+# the winner of a contest owes part of its score to luck. So we fit on the first 60% of
+# the rows, choose on the next 20%, the validation stretch, and report on the last 20%,
+# the test. Each stretch ends early enough for its outcomes to be known before the next.
 
 # %%
 WINDOW = 28
@@ -175,11 +234,8 @@ def outcomes(origins):  # the two weeks after it, with NaN for a missing day
 
 
 # %% [markdown]
-# ### Try the baselines
-#
-# Persistence and seasonal naive each copy one day, dip and all. A median ignores the
-# odd dip, so we add two: the *seasonal median* of the last four same weekdays, and the
-# *recent median* of the last two weeks.
+# Persistence and seasonal naive each copy one day, dip and all. So we add the seasonal
+# median of four weeks, and the *recent median* of two.
 
 
 # %%
@@ -194,33 +250,9 @@ def baselines(origins):
     }
 
 
-# %%
-misses = {
-    name: np.abs(outcomes(validation) - forecasts)
-    for name, forecasts in baselines(validation).items()
-}
-validation_mae = pd.Series({name: np.nanmean(m) for name, m in misses.items()})
-best = validation_mae.idxmin()
-validation_mae.to_frame("Validation MAE").round().astype(int)
-
-# %% jupyter={"source_hidden": true} tags=["remove-cell"]
-# Bookkeeping for the numbers in the text; run it, no need to read it.
-r.exact(",.0f", training_days=validation[0] + 1)
-r.claim(median_leads=best == "Recent median")
-
-
 # %% [markdown]
-# The recent median has the lowest error{eval}`r.median_leads`, although it knows
-# nothing of weekdays.
-#
-# ### Try a network
-#
-# We give a small LSTM the same windows, and the loss that we score by. It sees each
-# value as a relative change from the recent median, so that summer and winter look
-# alike, and an output of zero repeats that baseline.
-#
-# Before you look: with so much scatter, and {eval}`r.training_days` days to learn
-# from, will the network earn its place?
+# A small LSTM sees each value as a relative change from the recent median, so that
+# summer and winter look alike, and an output of zero repeats that baseline.
 
 
 # %%
@@ -239,351 +271,389 @@ model.compile(optimizer="adam", loss="mae")
 history = model.fit(X[:, :, None], y, epochs=30, verbose=0)
 
 # %% [markdown]
-# A network costs more than a median, so we take it only if the test of [chapter
-# 7](07_walk_forward.py) finds it better. The test gets one number for each origin: the
-# network's MAE minus the baseline's.
+# We score all five on the validation stretch, with one MAE for each origin.
+
 
 # %%
-X = relative(windows(validation), validation)
-changes = model.predict(X[:, :, None], verbose=0)
-from_network = baselines(validation)["Recent median"] * (1 + changes)
+def forecasts(origins):
+    simple, X = baselines(origins), relative(windows(origins), origins)
+    changes = model.predict(X[:, :, None], verbose=0)
+    return simple | {"LSTM": simple["Recent median"] * (1 + changes)}
 
-network_misses = np.abs(outcomes(validation) - from_network)
-gap = diebold_mariano(np.nanmean(network_misses - misses[best], axis=1), HORIZON)
-print(f"Network's MAE minus the baseline's: {gap.mean:+.0f} hires")
-print(f"95% confidence interval: {gap.low:+.0f} to {gap.high:+.0f}")
+
+def misses(forecast, origins):
+    return np.nanmean(np.abs(outcomes(origins) - forecast), axis=1)
+
+
+tried = {name: misses(f, validation) for name, f in forecasts(validation).items()}
+validation_mae = pd.DataFrame(tried).mean()
+validation_mae.to_frame("Validation MAE").round().astype(int)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
-r.claim(hand_draw=gap.low < 0 < gap.high)
-
-# %% [markdown]
-# The confidence interval includes zero, so it is a draw{eval}`r.hand_draw`. We keep the
-# recent median.
-#
-# ### Score the choice on later days
-#
-# Now we score our choice, and persistence, on the test stretch.
-
-# %%
-tested = {
-    name: np.abs(outcomes(test) - baselines(test)[name])
-    for name in (best, "Persistence")
-}
-test_mae = pd.Series({name: np.nanmean(m) for name, m in tested.items()})
-test_mae.to_frame("Test MAE").round().astype(int)
-
-# %% jupyter={"source_hidden": true} tags=["remove-cell"]
-# Bookkeeping for the numbers in the text; run it, no need to read it.
-r.exact(",.0f", hand_mae=test_mae[best], persistence_mae=test_mae["Persistence"])
-medians = [daily.rolling(n).median().to_numpy()[test, None] for n in (7, 21, 28)]
-others = [np.nanmean(np.abs(outcomes(test) - median)) for median in medians]
-r.exact(",.0f", others_low=min(others), others_high=max(others))
+close = diebold_mariano(tried["LSTM"] - tried["Recent median"], HORIZON)
+r.exact(".0f", fortnights=fifth // HORIZON)
 r.claim(
-    flattered=test_mae[best] < min(others),
-    chosen_beats=diebold_mariano(
-        np.nanmean(tested[best] - tested["Persistence"], axis=1), HORIZON
-    ).high
-    < 0,
+    median_leads=validation_mae.drop("LSTM").idxmin() == "Recent median",
+    hand_draw=close.low < 0 < close.high,
 )
 
 # %% [markdown]
-# The forecast missed by {eval}`r.hand_mae` hires on average, and beat persistence's
-# {eval}`r.persistence_mae`{eval}`r.chosen_beats`. That is the figure to report,
-# provided that the test had no say in the choice.
+# The recent median is the best baseline{eval}`r.median_leads`, and by the test of
+# [chapter 7](07_walk_forward.py) the network draws with it{eval}`r.hand_draw`. If we
+# had to pick one, we would take the simpler.
 #
-# **Here it had a say.** We put the two-week median on our list after seeing how several
-# simple rules scored on both stretches. Medians of one, three and four weeks all do
-# worse on the test{eval}`r.flattered`, from {eval}`r.others_low` to
-# {eval}`r.others_high`, so our figure is probably too kind. With your own data, write
-# the list down before you open the test.
+# ## Combine, and do not pick
 #
-# ### Size an interval, and check it
+# That pick would rest on just {eval}`r.fortnights` separate fortnights, and others
+# might rank the models differently. A **combination** avoids the bet: it is a weighted
+# mean of several models, its **members**. Where one is too high and another too low,
+# their errors cancel.
 #
-# For each step, we take the distance within which 80% or 95% of the validation errors
-# fell. This is the split conformal method of [chapter 8](08_intervals.py), with
-# `np.nanpercentile` to do the sorting and counting. Do the test errors stay within it?
+# The weights should move only as far as the evidence goes. We start them equal, and cut
+# each by how far its member is behind the best. The cut grows with $\sqrt n$ for $n$
+# separate forecasts, because luck in a mean shrinks at that rate.
+
 
 # %%
-radius = {level: np.nanpercentile(misses[best], level, axis=0) for level in (80, 95)}
+def weights(n):
+    behind = np.log(validation_mae / validation_mae.min())
+    say = np.exp(-np.sqrt(n) * behind)
+    return say / say.sum()
 
-scorable = ~np.isnan(tested[best])
-for level, distance in radius.items():
-    held = (tested[best] <= distance)[scorable]
-    print(f"The {level}% interval held {held.mean():.0%} of the test outcomes")
+
+separate = fifth // HORIZON
+pd.DataFrame({f"n = {n:,}": weights(n) for n in (0, separate, 1000)}).round(2)
+
+# %% [markdown]
+# With no evidence this is a plain mean, and with a great deal it drops the weak
+# members. We take the middle column to the test stretch.
+
+# %%
+later = forecasts(test)
+combined = sum(share * later[name] for name, share in weights(separate).items())
+ours, picked = misses(combined, test), misses(later["Recent median"], test)
+
+gap = diebold_mariano(ours - picked, HORIZON)
+print(f"Test MAE: {ours.mean():,.0f} combined, {picked.mean():,.0f} picked")
+print(f"95% confidence interval of the difference: {gap.low:+.0f} to {gap.high:+.0f}")
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
-held = {n: (tested[best] <= radius[n])[scorable] for n in radius}
-dates = daily.index[(test[:, None] + np.arange(1, HORIZON + 1))[scorable]]
-by_month = 100 * pd.Series(held[80]).groupby(dates.month_name()).mean()
-r.text(worst_month=by_month.idxmin())
-r.exact(".0f", worst_held=by_month.min(), fortnights=fifth // HORIZON)
-r.claim(cover_more=all(100 * held[n].mean() > n for n in held))
+r.trained(",.0f", combined_mae=ours.mean())
+r.exact(",.0f", picked_mae=picked.mean())
+r.claim(combination_draws=gap.low < 0 < gap.high)
 
 # %% [markdown]
-# Overall, both held more than they promised{eval}`r.cover_more`. In the worst month,
-# {eval}`r.worst_month`, the 80% interval held only {eval}`r.worst_held`%. Neighbouring
-# origins share most of their days, and the stretch has just {eval}`r.fortnights`
-# separate fortnights, so these figures are rough. To adjust the intervals until they
-# fitted would be to choose on the test.
+# The combination misses by {eval}`r.combined_mae` hires a day, and the median by
+# {eval}`r.picked_mae`, which is only a draw{eval}`r.combination_draws`. What we gain is
+# not having to bet on one member.
 #
-# ## The forecast
+# **These test days have been looked at before,** and we listed the two-week median
+# after seeing how several rules scored on them. So the bike scores are probably too
+# kind. With your own data, write the list down before you open the test.
 #
-# The real forecast starts from the last row. A median has nothing to learn; had we
-# chosen the network, we would first train it again on all the rows.
+# ## The members
+#
+# Errors cancel best between unlike models, so `study` [draws on
+# these](../docs/forecasting.md#the-members).
+#
+# | Member | What it does | Taught in |
+# |---|---|---|
+# | Baselines | Carry on a value, a season, a median or a steady trend | Chapters [1](01_simple_rnn.py), [2](02_univariate_monthly.py) and [10](10_demand.py) |
+# | ETS | Keeps a running level, trend and season, and nudges them after each row | [Chapter 10](10_demand.py) |
+# | Theta | Smooths the level, and carries on part of the long-run trend | Only here |
+# | MSTL | Takes out each season, such as the day and the week, gives the rest to ETS, and puts them back | Only here |
+# | Croston, TSB, IMAPA | Estimate the average rate of **intermittent** demand, which is zero in many periods | Only here |
+# | Ridge | Takes a weighted sum of the window | [Chapter 1](01_simple_rnn.py) |
+# | Boosted trees | Add up many small sets of yes-or-no rules on past values, each fitted to the misses of those before | Only here |
+# | LSTM | Reads the window in patches, and corrects seasonal naive | Chapters [9](09_inside_the_cell.py) and [10](10_demand.py) |
+#
+# `study` weighs them much as we did, but starts the baselines with less say. After the
+# test, it settles the weights on both stretches, and fits every member again on all the
+# rows. `country` adds public holidays.
 
 # %%
-future = pd.date_range(daily.index[-1], periods=HORIZON + 1, freq="D")[1:]
-by_hand = pd.DataFrame({"forecast": baselines(np.array([last]))[best][0]}, future)
-for level, distance in radius.items():
-    by_hand[f"lo-{level}"] = (by_hand["forecast"] - distance).clip(lower=0)
-    by_hand[f"hi-{level}"] = by_hand["forecast"] + distance
-by_hand.head(4).round().astype(int)
+result = study(reading.series, HORIZON, country="US")
+print(result)
 
 # %% [markdown]
-# ## The same steps in one call
-#
-# `study` takes these steps for any dated series. It works out the timeline and the
-# season. It has its own list of baselines, without our recent median, and an ensemble
-# of three small LSTMs. In what it prints, the *later* origins are the test stretch, and
-# *levels* are the hires themselves, as opposed to their changes.
+# Here is each member's test error, beside its final weight.
 
 # %%
-result = study(reading.series, HORIZON)
-print(result, *result.notes, sep="\n")
+members = result.scores[["MAE"]].round().astype(int)
+members["Weight"] = result.weights.iloc[0].reindex(members.index, fill_value=0)
+members.drop("Combination").sort_values("MAE").round(2)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 mae = result.scores["MAE"]
-r.text(recommended=result.recommended)
-r.trained(",.0f", chosen_mae=mae[result.recommended])
+r.trained(",.0f", study_mae=mae["Combination"])
 r.claim(
-    network_not_chosen=result.recommended != "LSTM",
-    chose_ets=result.recommended == "ETS",
-    hand_matches=abs(test_mae[best] / mae[result.recommended] - 1) < 0.01,
-    mostly_averaging=max(others) < (test_mae["Persistence"] + mae["ETS"]) / 2,
-    network_level=result.verdict.outcome == "no evidence",
+    near_best=abs(mae["Combination"] / mae.drop("Combination").min() - 1) < 0.03,
+    study_draws=result.lead.outcome == "no evidence"
+    and result.lead.baseline == "Recent median",
+    network_behind=mae["LSTM"] > mae["Recent median"],
+    no_majority=members["Weight"].max() < 0.5,
 )
 
 # %% [markdown]
-# It turns the network down too{eval}`r.network_not_chosen`. It recommends
-# {eval}`r.recommended`, the exponential smoothing of the last
-# chapter{eval}`r.chose_ets`, which we did not try. Its test MAE of {eval}`r.chosen_mae`
-# is within 1% of our flat line's{eval}`r.hand_matches`. Even the medians that hindsight
-# did not help get most of the way from persistence to ETS{eval}`r.mostly_averaging`,
-# just by smoothing out single days.
+# No member has half of the weight{eval}`r.no_majority`. The combination's MAE is
+# {eval}`r.study_mae`, within 3% of the best member's{eval}`r.near_best`. It too only
+# draws with the recent median{eval}`r.study_draws`, and its network is behind that
+# baseline{eval}`r.network_behind`. These errors differ from ours because `study` scores
+# other origins, and allows for the time of year, even in its medians.
 #
-# In its test scores, *Historic median* is the median of the whole history. Persistence
-# differs a little from ours, because `study` fills a gap from the day or the week
-# before, whichever has guessed better so far.
+# ## Intervals that follow the level
+#
+# A busy month misses by more than a quiet one, so no single width suits our shop. As in
+# [chapter 8](08_intervals.py), we divide by something that follows the size of the
+# errors: here, the forecast. For seasonal naive, we take the middle 80% of the ratios
+# of outcome to forecast.
 
 # %%
-result.scores.round(1)
+low, high = (past / past.shift(12)).quantile([0.1, 0.9])
+last_year = past[-12:]
+by_hand = pd.DataFrame({"Low": low * last_year, "High": high * last_year})
+by_hand["Width"] = by_hand["High"] - by_hand["Low"]
+by_hand.set_axis(future.index.to_period()).tail(4).round().astype(int)
 
 # %% [markdown]
-# The network and ETS draw{eval}`r.network_level`. If the network comes first by a hair,
-# should you switch to it?
-#
-# No. Between equal models, luck decides which comes first. The winner's score includes
-# that luck, and you have no unused days left on which to measure it again. Keep the
-# choice that you made on the validation stretch.
-#
-# The forecast has a column for each model; we show the recommended one.
+# `study` also lets [its intervals](../docs/forecasting.md#intervals) widen with the
+# step, and after a rough spell.
 
 
-# %%
-def tidy(forecast):
-    table = forecast.set_index("ds").filter(like="forecast").rename_axis("Date")
-    return table.rename(columns=lambda name: name.removeprefix("forecast-"))
+# %% alt="Two years of a simulated shop's monthly sales, then a twelve-month forecast with a December peak. The 80% and 95% bands are narrow in the quiet months and widest at the peak. The actual values follow the forecast closely."
+def draw(before, rows, title, unit, step):
+    rows = rows.filter(regex="forecast|^y$")
+    named = rows.rename(columns=lambda name: name.replace("forecast", "Combination"))
+    plots.fan(before, named, "Combination", title, unit, step)
 
 
-tidy(result.forecast).head(4).round().astype(int)
+ahead = mended["No fault"].forecast.assign(y=future.to_numpy())
+title = "The simulated shop's interval is widest in December"
+draw(past[-24:], ahead, title, "Sales a month", "Months")
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
-width = [(t["hi-95"] - t["lo-95"]).mean() for t in (tidy(result.forecast), by_hand)]
-r.claim(study_wider=width[0] > width[1])
+widths = (ahead["forecast-hi-80"] - ahead["forecast-lo-80"]).set_axis(future.index)
+held = result.coverage.loc["80%", "coverage %"]
+r.claim(
+    december_widest=widths.idxmax().month == 12
+    and widths["2024-12-01"] > 2 * widths["2025-01-01"],
+    covers_more=held > 80,
+)
 
 # %% [markdown]
-# These intervals are wider than ours{eval}`r.study_wider`, because `study` [sizes
-# them](../docs/forecasting.md) in proportion to recent hires. That carries winter's
-# large percentage errors into a busy August.
+# December's is the widest, over twice January's{eval}`r.december_widest`. For the
+# bikes, the 80% interval held more often than it promised{eval}`r.covers_more`. To trim
+# it until it fitted would be to choose on the test.
+#
+# ## A total needs its own interval
+#
+# Many decisions rest on a total, such as a fortnight's hires. Forecasts add up, but
+# quantiles do not: fourteen upper ends describe a fortnight in which every day is
+# unusually busy. So add up each origin's errors first, and take the quantile
+# afterwards.
+
+# %%
+errors = outcomes(validation) - baselines(validation)["Recent median"]
+added = np.nanquantile(np.abs(errors), 0.8, axis=0).sum()
+own = np.nanquantile(np.abs(errors.sum(axis=1)), 0.8)
+print(f"Fourteen 80% intervals, added up: ±{added:,.0f} hires")
+print(f"The total's own 80% interval:     ±{own:,.0f} hires")
+
+# %% [markdown]
+# `study` gives such an interval, around its own forecast, in `totals`.
+
+# %%
+ends = ["forecast-lo-80", "forecast", "forecast-hi-80"]
+sums = {"Added up": result.forecast[ends].sum(), "Own": result.totals[ends].iloc[0]}
+pd.DataFrame(sums).T.round(-3).astype(int)
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+spans = {name: row[ends[2]] - row[ends[0]] for name, row in sums.items()}
+r.claim(total_narrower=own < added and spans["Own"] < spans["Added up"])
+
+# %% [markdown]
+# Both times the total's own interval is the narrower{eval}`r.total_narrower`, because
+# the days' misses partly cancel.
+#
+# ## A plan and holidays
+#
+# A **plan** holds the future values of an input that you decide. Let our shop run
+# occasional offers that lift sales by 30%. To measure that, compare each month with the
+# usual for its time of year.
+
+# %%
+offer = np.random.default_rng(1).random(len(months)) < 0.25
+lifted = (sales * np.where(offer, 1.3, 1))[:-12]
+
+shares = lifted / lifted.groupby(lifted.index.month).transform("median")
+without, with_offer = shares.groupby(offer[:-12]).mean()
+print(f"An offer lifts sales by about {with_offer / without - 1:.0%}")
+
+# %% [markdown]
+# `study` measures the effect by regression, takes it out of the history, and puts it
+# back where the plan has an offer. In a table, as in a file, the rows after the last
+# value [are the plan](../docs/forecasting.md#inputs-and-holidays).
+
+# %%
+table = pd.DataFrame({"y": lifted.round(), "Offer": pd.Series(offer, months)})
+table = table.rename_axis("ds").reset_index()
+planned = study(table, 12)
+both = table.merge(planned.forecast[["ds", "forecast"]].round(), how="left")
+both.set_index("ds").loc["2024-01":"2024-05"]
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+blind = mended["No fault"].forecast["forecast"]
+lift = (planned.forecast["forecast"] / blind).groupby(offer[-12:]).mean()
+r.trained(".0f", offer_worth=planned.worth["Offer"])
+r.claim(
+    plan_applied=abs(lift[True] - 1.3) < 0.05 and abs(lift[False] - 1) < 0.05,
+    holidays_idle=abs(result.worth.iloc[0]) < 2,
+)
+
+# %% [markdown]
+# Only the planned months get the lift{eval}`r.plan_applied`. To find an input's
+# `worth`, `study` scores its backtest again without knowing it in advance. Here the
+# error would be {eval}`r.offer_worth`% higher, but then we planted the effect.
+#
+# Holidays are a plan that the calendar supplies. For the bikes, knowing them changed
+# the error by under 2%{eval}`r.holidays_idle`.
+#
+# ## Many series
+#
+# A **long table** has a row for each series and date, with the series' name in
+# `unique_id`. Here are three simulated shops, one of which is eight months old.
+
+# %%
+shops = {"North": shop(500, 2), "South": shop(900, 3), "New": shop(200, 4)[-20:]}
+long = pd.concat({name: y[:-12] for name, y in shops.items()})
+long = long.rename_axis(["unique_id", "ds"]).reset_index(name="y")
+
+chain = study(long, 12)
+chain.totals.set_index("unique_id")[ends].head(4).round(-1).astype(int)
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+young = chain.forecast.set_index("ds").query("unique_id == 'New'")["forecast"]
+reach = (chain.totals[ends[2]] - chain.totals[ends[0]]).to_numpy()
+r.claim(
+    chain_narrower=reach[3] < reach[:3].sum(),
+    young_peak=young["2024-12-01"] > 1.5 * young.median(),
+)
+
+# %% [markdown]
+# The chain's interval is narrower than the shops' added up{eval}`r.chain_narrower`.
+# [The series also help each other](../docs/forecasting.md#many-series): ridge, the
+# trees and the LSTM learn from them all, and the new shop borrows the others' yearly
+# shape, December peak included{eval}`r.young_peak`.
+#
+# From a terminal, `--id Shop` names the column that tells the series apart. If the file
+# has a row for each sale, `--sum day`, `week` or `month` adds them up first.
+#
+# ## A price keeps persistence
+#
+# On a price, some model often leads by luck. So the forecast is persistence, unless
+# drift or the combination is shown to beat it. Here is Apple's last year.
+
+# %%
+apple = study(load("apple")["Close"].tail(250), 5)
+print(apple.recommended)
+apple.forecast.set_index("ds")[ends].round(2)
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+r.claim(
+    price_persists=apple.recommended == "Persistence",
+    sessions_only=(apple.forecast["ds"].dt.day_of_week < 5).all(),
+)
+
+# %% [markdown]
+# It keeps persistence{eval}`r.price_persists`, so the interval is what to act on. The
+# dates skip the weekend{eval}`r.sessions_only`.
+#
+# ## A short series is not tested
+#
+# Four months are enough for a forecast, but leave nothing to try it on.
+
+# %%
+short = study(past[-4:], 3)
+print(short)
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+r.claim(not_tested=short.backtest.empty and "not tested" in str(short))
+
+# %% [markdown]
+# "Not tested"{eval}`r.not_tested` is weaker than a draw: nothing has been measured, so
+# the weights and the intervals are assumptions.
 #
 # ## When the truth arrives
 #
 # A backtest gives you every chance to peek. The real test is a forecast written down
-# beforehand, so save each one, with its forecaster.
+# beforehand, so save each one, with its fitted members.
 
 # %%
-result.forecast.to_csv(folder / "forecast.csv", index=False)
 save_forecaster(result.forecaster, folder / "forecaster.zip")
 
 # %% [markdown]
-# Unlike a `.keras` file, this holds every fitted model, with its scaling, the timeline
-# and the widths of the intervals. It also keeps the forecast, and a few dozen of your
-# values by which to know the series again.
-#
-# Two weeks pass, and a new export arrives. We join it to the saved forecast *by date*,
-# never by position, so that a missing day cannot shift the comparison.
+# Two weeks pass, and a new export arrives. We match it to the forecast *by date*, so
+# that a missing day cannot shift the comparison.
 
-# %% alt="Four weeks of daily hires, then a fourteen-day forecast inside wide 80% and 95% bands. The actual values, drawn as hollow circles, stay inside the bands."
+# %% alt="Four weeks of daily hires, then a fourteen-day forecast inside its 80% and 95% bands. Most actual values, drawn as hollow circles, lie inside the inner band; two dip well below it."
 newer = read_series(export(hires.drop(lost), folder / "newer.csv")).series
-saved = pd.read_csv(folder / "forecast.csv", parse_dates=["ds"])
-scored = saved.join(newer.rename("y"), on="ds")
+scored = result.forecast.join(newer.rename("y"), on="ds")
+live_mae = (scored["y"] - scored["forecast"]).abs().mean()
 
+title = f"The forecast missed by about {round(live_mae, -1):,.0f} hires a day"
+draw(daily[-28:], scored, title, "Hires a day", "Days")
 
-def draw(past, rows, title):
-    named = rows.filter(regex="forecast|^y$").rename(
-        columns=lambda c: c.replace("forecast", result.recommended)
-    )
-    plots.fan(past.tail(28), named, result.recommended, title, "Hires a day", "Days")
-
-
-draw(result.series, scored, "A calm fortnight stayed inside a wide fan")
+# %% [markdown]
+# `update` scores the saved forecast in the same way, and makes the next one with no
+# training. It refuses a file whose history differs, such as another shop's.
 
 # %%
-scored = scored.join(by_hand["forecast"].rename(best), on="ds")
-errors = scored[["forecast", best, "Persistence"]].sub(scored["y"], axis=0)
-inside = scored["y"].between(scored["forecast-lo-95"], scored["forecast-hi-95"])
-print(f"{inside.sum()} of {len(scored)} days inside the 95% interval")
-errors.abs().mean().rename({"forecast": result.recommended}).to_frame("MAE").round(0)
+following = update(load_forecaster(folder / "forecaster.zip"), newer)
+print(following)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
-r.trained(",.0f", live_mae=errors["forecast"].abs().mean())
+live = following.scores["MAE"]
 r.claim(
-    stayed_inside=inside.all(),
-    easier=errors["forecast"].abs().mean() < mae[result.recommended],
-    easy_fortnight=errors["Persistence"].abs().mean() < mae[result.recommended],
+    same_score=np.isclose(live["Combination"], live_mae),
+    easier=live_mae < mae["Combination"],
+    easy_fortnight=live["Persistence"] < mae["Combination"],
 )
-
-# %% [markdown]
-# Every day fell inside the 95% interval{eval}`r.stayed_inside`, which is easy for one
-# so wide. ETS missed by {eval}`r.live_mae` on average, less than its
-# {eval}`r.chosen_mae` in the backtest{eval}`r.easier`, but so did
-# persistence{eval}`r.easy_fortnight`. One easy fortnight proves little. Keep a running
-# record beside the baseline's, and run the study again when the errors stay high, or
-# the world changes.
-#
-# The saved forecaster can forecast from the newer data with no training.
-
-# %% alt="The last four weeks of daily hires to 31 August 2019, then a fourteen-day forecast inside its 80% and 95% bands."
-forecaster = load_forecaster(folder / "forecaster.zip")
-draw(
-    newer,
-    forecaster.forecast(newer),
-    "Beyond the data: the first two weeks of September",
-)
-
-# %% [markdown]
-# It first compares the values that it kept with the newer file, and refuses a different
-# history, such as another shop's. A few revised recent values get only a warning.
-#
-# From a terminal, this whole section is
-# `uv run course forecast newer.csv --using run/forecaster.zip --out next`. It scores
-# the earlier forecast by date, as we did, beside the simple method that did best on
-# those days. Then it writes a whole new run, so next time use `next/forecaster.zip`.
-#
-# ## Bring your own challenger
-#
-# You may know a better model than `study`'s. Any [`Forecaster`](../docs/reference.md)
-# can take the same test. Here are two classical rivals of ETS. **Theta** smooths the
-# level and extends the trend at half its slope. **ARIMA** forecasts a weighted sum of
-# the last few values and of its own last few misses.
-#
-# Trying a challenger is a choice, so we use the validation origins. `recent` is how
-# many of the latest rows a model reads, and we give all three the same. `corrected`
-# raises the p-values because we try two models, which can make them equal.
-
-# %%
-ets = result.forecaster.models["ETS"]
-rivals = {
-    "ETS": ets,
-    "Theta": Theta(season=7, recent=ets.recent),
-    "ARIMA": ARIMA(season=7, recent=ets.recent),
-}
-
-table = backtest(result.series, rivals, daily.index[validation], HORIZON)
-found = corrected({name: verdict(table, name, ["ETS"]) for name in ("Theta", "ARIMA")})
-print(*found.values(), sep="\n")
-
-# %% jupyter={"source_hidden": true} tags=["remove-cell"]
-# Bookkeeping for the numbers in the text; run it, no need to read it.
-r.claim(no_challenger=all(v.outcome != "better" for v in found.values()))
-
-# %% [markdown]
-# Neither is shown to be better{eval}`r.no_challenger`, so we keep what we have.
-#
-# ## A price, and a short series
-#
-# `study` takes any pandas series with dates. For a share,
-# `lib.data.yahoo.download("AAPL")["Close"]` fetches one if you are online. We use the
-# bundled copy.
-
-# %%
-shares = study(load("apple")["Close"], horizon=5)
-print(shares, *shares.notes, sep="\n")
-
-# %%
-tidy(shares.forecast).round(2)
-
-# %% jupyter={"source_hidden": true} tags=["remove-cell"]
-# Bookkeeping for the numbers in the text; run it, no need to read it.
-r.claim(
-    lead_gone=shares.scores.loc[shares.recommended, "skill %"] <= 0,
-    price_gets_baseline=shares.recommended in ("Persistence", "Drift"),
-    sessions_only=(shares.forecast["ds"].dt.day_of_week < 5).all(),
-)
-
-# %% [markdown]
-# The future dates are the New York Stock Exchange's (XNYS) trading days, or *sessions*,
-# with no weekend among them{eval}`r.sessions_only`. The recommendation is a
-# baseline{eval}`r.price_gets_baseline`, as Part I would lead you to expect, and on the
-# test stretch it did no better than persistence{eval}`r.lead_gone`. So plan with the
-# interval, and put little weight on the line. (The network is compared with whichever
-# baseline did best on the test, which need not be the one recommended.)
-#
-# Many series are far shorter. Here are the same hires by month.
-
-# %%
-monthly = study(hires.resample("ME").sum(), horizon=3)
-print(monthly, *monthly.notes, sep="\n")
-
-# %% jupyter={"source_hidden": true} tags=["remove-cell"]
-# Bookkeeping for the numbers in the text; run it, no need to read it.
-r.exact(".0f", months=len(monthly.series))
-r.claim(no_network=monthly.verdict is None)
 scratch.cleanup()
 
 # %% [markdown]
-# With {eval}`r.months` rows no network is tried{eval}`r.no_network`. A handful of
-# origins cannot rank models or measure coverage. Use seasonal naive because you know
-# that hires follow the year, and treat its intervals as a guess.
+# Its score agrees with ours{eval}`r.same_score`. The forecast missed by less than in
+# the backtest{eval}`r.easier`, but so did persistence{eval}`r.easy_fortnight`, and one
+# easy fortnight proves little. Keep a running record beside the baseline's.
 #
-# `study` looks at one column. When you have more to offer, such as holidays or planned
-# prices, build the models yourself as in [chapter 10](10_demand.py), and judge them by
-# the steps of this chapter.
+# From a terminal, [next month's run](../docs/forecasting.md#next-month) is:
+#
+# ```sh
+# uv run course forecast newer.csv --using run/forecaster.zip --out next
+# ```
 #
 # ## A checklist
 #
-# Before you hand over a forecast, you should be able to answer each of these.
-#
 # 1. **Is the data what I think it is?** Check the last date and value, the units and
 #    the gaps, and draw it.
-# 2. **What are the origin and the horizon?** Score the steps that the decision depends
-#    on.
-# 3. **Was every input known at the origin?** Ask when each was published, and whether
+# 2. **What was kept out of the fit,** and do I agree?
+# 3. **What does the decision depend on?** Score those steps, and give a total its own
+#    interval.
+# 4. **Was every input known at the origin?** Ask when each was published, and whether
 #    it has been revised since. Run `check_leaks` on anything that you built.
-# 4. **What is the strongest simple forecast?** Try persistence, drift, each season, a
-#    recent median, ETS and ridge.
-# 5. **Could the lead be luck?** Give a confidence interval, over several seeds, and
-#    count how many things you tried.
+# 5. **What is the strongest simple forecast,** and could my lead over it be luck?
 # 6. **Does the reported error come from origins that chose nothing?**
 # 7. **Did the intervals hold,** and in the bad periods too?
-# 8. **Does the forecast start from the last observation,** in real units, with real
-#    dates?
-# 9. **Where is it written down,** and when will you score it?
+# 8. **Where is the forecast written down,** and when will I score it?
 #
 # If the answer to the book's question is "no, it does not beat the baseline", you still
 # have a forecast that you can defend, the baseline's, and you know how good it is.
