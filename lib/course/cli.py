@@ -251,22 +251,22 @@ def forecast(
     options.check_job(using, training)
     run_folder.check(out, overwrite, [file])
     with options.importing():
-        from lib.data import read_table
+        import statsforecast  # noqa: F401
 
+        from lib.course.forecast import command
+        from lib.data import read_table
+        from lib.study import load_forecaster, study, update
+
+    if saved := load_forecaster(using) if using else None:
+        inputs = [name.removesuffix(" (input)") for name in saved.inputs]
     table = read_table(
         file, date, column, order, decimal, sheet, encoding, ids or (), inputs, sum_by
     )
     print(*table.notes, sep="\n", file=sys.stderr)
-    with options.importing():
-        import statsforecast  # noqa: F401
-
-        from lib.course.forecast import command
-        from lib.study import load_forecaster, study, update
-
-    if horizon is None:
-        assert using
-        result = update(load_forecaster(using), table.data, allow_jumps, levels=levels)
+    if saved:
+        result = update(saved, table.data, allow_jumps, levels=levels)
         return command.write_run(result, table, file, out, overwrite)
+    assert horizon is not None
     found = study(
         table.data,
         horizon,

@@ -99,6 +99,7 @@ def aligned(
 ) -> pd.DataFrame:
     """One series' encoded inputs on its dates, with gaps filled from the past."""
     dates = past.append(future)
+    inputs = inputs.dropna(axis=1, how="all")  # one that only other series have
     given = inputs.index if timeline.unit == "second" else days_of(inputs.index)
     if timeline.unit == "month" and not timeline.days:
         given = timeline.in_months(given.to_numpy().astype("M8[M]"))
@@ -108,7 +109,7 @@ def aligned(
     rows = rows.reindex(dates, method="nearest", tolerance=pd.Timedelta(seconds=reach))
     known = rows.iloc[len(past) :].notna().to_numpy()
     covered = (known * np.arange(1, len(future) + 1)[:, None]).max(axis=0)
-    if (have := int(covered.min())) < len(future):
+    if (have := int(covered.min(initial=len(future)))) < len(future):
         raise InputError(
             f"The plan for {inputs.columns[covered.argmin()][0]!r} covers {have:,} of "
             f"the {counted(len(future), 'step')} to forecast; add "

@@ -4,6 +4,7 @@ Three things come out, in turn: the effects of inputs and closed days; outliers 
 shifts; and a yearly shape, where the models cannot follow one by themselves.
 """
 
+import warnings
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -20,6 +21,8 @@ from lib.statistical import LONGEST_SEASON
 from lib.study.noise import noise
 from lib.study.traits import Traits, describe
 
+# What a model raises when the rows do not suit it; statsforecast uses no narrower kind.
+UNSUITED = Exception
 Plan = tuple[np.ndarray, np.ndarray]  # a value is plain * times + plus
 
 
@@ -59,11 +62,12 @@ class Outlook:
         forecasts = np.full(self.noise.shape, np.nan)
         for view in self.views:
             rows = view.rows[view.rows >= model.reads - 1]
-            # Multiplying models have nothing to say once a series has changed its sign.
-            turned = form != "plain" and self.traits.power and view.flat.min() < 0
-            if len(rows) and not turned:
-                frame = self._frame(view, form)
-                own = model.predict(frame, frame.index[rows])
+            if form != "plain" and self.traits.power and view.flat.min() < 0:
+                # Models that multiply can bear a refund, but not a change of sign.
+                negative = (view.flat < 0).rolling(12, min_periods=1).mean().to_numpy()
+                rows = rows[negative[rows] < 0.25]
+            if len(rows):
+                own = _predicted(model, self._frame(view, form), rows)
                 forecasts[self.rows.searchsorted(rows)] = own
         if form == "warped":
             forecasts = unwarp(forecasts, self.traits.power)
@@ -182,6 +186,17 @@ def follows_year(timeline: Timeline, rows: int) -> bool:
     return bool(
         year and year <= LONGEST_SEASON and rows >= max(3 * year, 10 + 2 * year)
     )
+
+
+def _predicted(model: Forecaster, frame: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
+    """NaN from any origin that does not suit ``model``, at no cost to the rest."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return model.predict(frame, frame.index[rows])
+    except UNSUITED:
+        if len(rows) == 1:
+            return np.full((1, model.horizon), np.nan)
+        return np.vstack([_predicted(model, frame, row) for row in rows[:, None]])
 
 
 def _without(y: pd.Series, plan: Plan) -> pd.Series:

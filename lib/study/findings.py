@@ -139,15 +139,19 @@ class Study(Run):
         return self.backtest.dropna(axis=1)
 
     def _against_simple(self, model: str) -> Verdict | None:
-        """Series too young for the usual best rival are left out, or the rest would be
+        """Series too young for the best rival are left out, or the rest would be
         judged against whichever weak method fits them all."""
         if self.backtest.empty or model not in self.backtest:
             return None
-        both = [model, self.accuracy["rival"].mode()[0]]
-        table = self.backtest.dropna(subset=both).dropna(axis=1)
-        if table.empty:
-            return None
-        return verdict(table, model, [name for name in table if is_simple(name)])
+        table = self.backtest.dropna(subset=model)
+        simple = [name for name in table if is_simple(name)]
+        misses = table[[*simple, model]].sub(table["y"], axis=0).abs()
+        by_series = misses.groupby(table["unique_id"], sort=False).mean()
+        shares = by_series[simple] / by_series[simple].add(by_series[model], axis=0)
+        usual = shares.fillna(0.5).where(by_series[simple].notna()).mean()
+        rival = usual[by_series[simple].notna().mean() >= 0.5].idxmin()
+        table = table.dropna(subset=rival).dropna(axis=1)
+        return verdict(table, model, [name for name in simple if name in table])
 
 
 @dataclass(frozen=True, repr=False)

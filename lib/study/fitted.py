@@ -141,7 +141,7 @@ class FittedForecaster(Saved):
     ) -> tuple[Readied, dict[Hashable, Made], dict[Hashable, str]]:
         """``data`` made ready, each series' forecast, and why any other has none."""
         readied = prepare_all(
-            data,
+            self._named_alike(data),
             self.horizon,
             exchange=None if self.many else self.timeline.exchange,
             allow_jumps=allow_jumps,
@@ -176,8 +176,8 @@ class FittedForecaster(Saved):
         """One series' forecast, once it has been found to be the same series."""
         if name not in self.series:
             raise InputError(
-                "The forecaster does not know this series; train a new one with "
-                "--horizon in place of --using."
+                "The forecaster does not know this series; if the file names it, say "
+                "where with --id, or else train again with --horizon."
             )
         own, y = self.series[name], ready.series
         origin = own.record.origin if own.record else own.last_seen
@@ -189,6 +189,14 @@ class FittedForecaster(Saved):
                 f"The series ends on {label(y.index[-1])}, but this forecaster has "
                 f"already forecast from {label(origin)}; give it the newer rows too."
             )
+        learned = [*own.adjustment.effects.slopes, *own.adjustment.effects.closers]
+        planned = {column for column, _ in ready.inputs}
+        for column, _ in learned:
+            if column in self.inputs and column not in planned:
+                raise InputError(
+                    f"Its forecast depends on {column!r}, for which it has no plan; "
+                    "add a row for each date to forecast."
+                )
         if gaps := ready.filled[y.index > own.last_seen].sum():
             cautions.append(
                 f"{gaps:,} of the newer rows were missing, and have been filled."
@@ -206,6 +214,17 @@ class FittedForecaster(Saved):
             )
         made = Made.of(ready, fit, own.choice, self.levels, factor)
         return replace(made, cautions=cautions, rescaled=rescaled)
+
+    def _named_alike(self, data: Data) -> Data:
+        """A lone series is the same one, whether or not its table gives it a name."""
+        if len(self.series) > 1 or not isinstance(data, pd.DataFrame):
+            return data
+        if "unique_id" not in data:
+            return (
+                data.assign(unique_id=[*self.series] * len(data)) if self.many else data
+            )
+        lone = not self.many and data["unique_id"].nunique() == 1
+        return data.drop(columns="unique_id") if lone else data
 
     def _members(self, own: Fitted) -> dict[str, Member]:
         return own.members | ({} if own.pool is None else self.pools[own.pool])

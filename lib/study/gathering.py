@@ -27,6 +27,11 @@ def gather(
     alerts = {
         name: (*series[name].dropped, *own.cautions) for name, own in made.items()
     }
+    for name, ready in series.items():
+        if forecaster.inputs and not any(
+            n in forecaster.inputs for n, _ in ready.inputs
+        ):
+            alerts[name] += ("It has no plan, so the inputs were not used.",)
     notes = list(readied.notes)
     calendars = {(r.timeline.exchange, r.future[0]): r.future for r in series.values()}
     for (exchange, _), future in calendars.items():

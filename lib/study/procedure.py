@@ -69,6 +69,14 @@ def study(
     check_count(horizon=horizon)
     if horizon > LONGEST_HORIZON:
         raise InputError(f"The horizon can be at most {LONGEST_HORIZON:,} steps.")
+    count = len(series) if isinstance(series, Mapping) else 1
+    if isinstance(series, pd.DataFrame) and "unique_id" in series:
+        count = series["unique_id"].nunique()
+    if count * horizon > MOST_FORECASTS:
+        raise InputError(
+            f"{count:,} series times {horizon:,} steps is over the limit of "
+            f"{MOST_FORECASTS:,} forecasts; split the file, or shorten the horizon."
+        )
     levels = tuple(checked_levels(levels).tolist())
     readied = prepare_all(
         series,
@@ -80,11 +88,6 @@ def study(
         as_is=as_is,
     )
     ready = {name: latest(own) for name, own in readied.series.items()}
-    if len(ready) * horizon > MOST_FORECASTS:
-        raise InputError(
-            f"{len(ready):,} series times {horizon:,} steps is over the limit of "
-            f"{MOST_FORECASTS:,} forecasts; split the file, or shorten the horizon."
-        )
     groups = batches(ready)
     with hire(len(ready), cluster) as workers:
         rounds, pools, failed = replay(groups, horizon, as_is, workers, progress)

@@ -15,7 +15,7 @@ import pandas as pd
 from lib.data import Prepared
 from lib.errors import InputError
 from lib.seasons import YearShape
-from lib.study.adjusting import Adjustment, Outlook
+from lib.study.adjusting import UNSUITED, Adjustment, Outlook
 from lib.study.members import NETWORK, Member, out_of_step, own_members, shared_members
 from lib.study.workers import Job, Workers, run
 
@@ -24,8 +24,7 @@ EARLIER, LATER, FINAL = range(3)
 LARGEST_BATCH = 2000  # series
 MOST_ROWS = 50_000  # of each series
 FEWEST_ROWS = 4  # before an origin of the backtest
-# What a model raises when the rows do not suit it; statsforecast also uses Exception.
-UNSUITED = Exception
+WORTH_A_NETWORK = 100  # series, in any batch but the largest
 
 
 @dataclass(frozen=True)
@@ -74,13 +73,16 @@ def batches(series: Mapping[Hashable, Prepared]) -> list[Batch]:
     return [{name: series[name] for name in names} for names in found]
 
 
-def origins(batch: Batch, horizon: int) -> list[pd.DatetimeIndex]:
-    """The dates to forecast from, in each round. A stretch is a fifth of the rows."""
+def origins(batch: Batch, horizon: int, series: int) -> list[pd.DatetimeIndex]:
+    """The dates to forecast from, in each round. A stretch is a fifth of the rows.
+
+    The more ``series`` there are in the run, the fewer origins each one gets.
+    """
     longest = max(batch.values(), key=lambda ready: len(ready.series))
     dates = longest.series.index
     rows = int(np.median([len(ready.series) for ready in batch.values()]))
     length = max(rows // 5, min(horizon, rows // 4))
-    count = int(np.clip(200 // len(batch), 4, 100))
+    count = int(np.clip(200 // series, 4, 100))
     stride = out_of_step(max(1, -(-length // count)), longest.timeline.seasons)
     later = np.arange(len(dates) - 1 - length, len(dates) - 1, stride)
     return [dates[later - length], dates[later], dates[-1:]]
@@ -96,7 +98,7 @@ def replay(
     """Each series' rounds, each batch's final shared members, and what failed."""
     names, calls = [name for batch in groups for name in batch], []
     for batch in groups:
-        dates = origins(batch, horizon)
+        dates = origins(batch, horizon, len(names))
         elders = [_elders(batch, own[0]) if len(own) else None for own in dates]
         settings = dates, elders, horizon, as_is
         calls += [partial(_own_rounds, ready, *settings) for ready in batch.values()]
@@ -110,7 +112,7 @@ def replay(
     places, jobs = [], []
     for number, batch in enumerate(groups):
         timeline = next(iter(batch.values())).timeline
-        for stage, dates in enumerate(origins(batch, horizon)):
+        for stage, dates in enumerate(origins(batch, horizon, len(names))):
             outlooks = {
                 name: rounds[name][stage].outlook
                 for name in batch
@@ -124,6 +126,8 @@ def replay(
             ]
             lengths = [outlooks[name].rows[0] + 1 for name in teach]
             members = shared_members(timeline, lengths, horizon) if teach else {}
+            if number and len(batch) < WORTH_A_NETWORK:  # such as products that ended
+                members = {n: m for n, m in members.items() if n == "Ridge"}
             for name, member in members.items():
                 places.append((number, stage, name))
                 call = partial(_shared_round, member, outlooks, teach, horizon)
@@ -144,11 +148,7 @@ def run_members(
     """The forecasts of members that have been fitted."""
     result = Round(adjustment, dict(members), outlook, {}, {})
     for name, member in members.items():
-        with warnings.catch_warnings(action="ignore"):
-            try:
-                forecasts = outlook.forecast(member.model, member.form)
-            except UNSUITED:
-                continue
+        forecasts = outlook.forecast(member.model, member.form)
         result = result.joined(name, member, forecasts)
     return result
 

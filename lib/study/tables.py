@@ -58,6 +58,7 @@ def repairs(
         (name, series[name].series.index[r.row], r.kind, r.was, r.now)
         for name, outlook in outlooks.items()
         for r in outlook.repairs
+        if r.kind == "shift" or not series[name].filled.iloc[r.row]  # not our own guess
     ]
     return pd.DataFrame(rows, columns=["unique_id", "ds", "kind", "was", "now"])
 

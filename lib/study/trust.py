@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lib.data.checks import counted
+from lib.data.holidays import NAME as HOLIDAYS
 from lib.evaluation.table import bounds
 from lib.evaluation.verdicts import Verdict
 from lib.study.briefs import Brief
@@ -23,6 +24,7 @@ NOT_TESTED = (
 TOO_FEW = "the history holds too few separate forecasts"
 NOTHING_NEW = "No date of the earlier forecast has an outcome yet: nothing to score."
 SLIGHT = 0.25  # a bias below this share of the average miss is not worth a thought
+FEWEST_OUTCOMES = 5  # to quote a coverage from
 NARROW = 10  # points of coverage below an interval's name
 
 
@@ -116,6 +118,13 @@ def coverage(past: Mapping[str, np.ndarray]) -> dict[float, float]:
 
 def _coverage(past: Mapping[str, np.ndarray]) -> list[str]:
     held = coverage(past)
+    if (count := len(past["y"])) < FEWEST_OUTCOMES:
+        parts = [
+            f"the {n:g}% range held {s * count / 100:.0f}" for n, s in held.items()
+        ]
+        return [
+            f"Of {counted(count, 'outcome')}, too few to judge by, {listed(parts)}."
+        ]
     parts = [
         f"the {level:g}% range {share:.0f}% of the time"
         for level, share in held.items()
@@ -169,9 +178,10 @@ def _tests(study: "Study") -> list[str]:
 
 def _inputs(worth: pd.Series) -> list[str]:
     lines = []
-    for name, gain in worth.items():
+    for column, gain in worth.items():
+        name = "the public holidays" if column == HOLIDAYS else column
         if np.isnan(gain):
-            lines.append(f"What {name} is worth as an input is not tested.")
+            lines.append(f"What it is worth to know {name} is not tested.")
         elif abs(gain) < 0.95:
             lines.append(f"Knowing {name} in advance made next to no difference.")
         else:
@@ -180,7 +190,7 @@ def _inputs(worth: pd.Series) -> list[str]:
                 f"Knowing {name} in advance {effect}: without it, the misses would "
                 f"have been {percent(gain / 100)} {side}."
             )
-    if worth.notna().any():
+    if worth.drop(HOLIDAYS, errors="ignore").notna().any():
         lines.append(
             "The test used inputs as they turned out, so one that is itself a "
             "forecast, such as the weather, will be worth less."

@@ -36,6 +36,9 @@ def weigh(
     found = []
     for fit, errors, count in zip(rounds, own, counts, strict=True):
         names = [name for name, prior in fit.priors.items() if prior]
+        if not names:  # too young for any model that would see its season
+            found.append({"Persistence": 1.0})
+            continue
         usual = np.array([shared.get(name, 0) for name in names])
         apart = [errors.get(name, u) - u for name, u in zip(names, usual, strict=True)]
         relative = usual + np.array(apart) * min(1, np.sqrt(count / (total or 1)))

@@ -172,3 +172,19 @@ def test_many_series_are_forecast_and_updated_and_a_failure_is_named(tmp_path):
     for text in result.stdout, (tmp_path / "b/report.html").read_text("utf-8"):
         assert "No forecast for South: It is not in the newer data." in text
         assert "No forecast for West: The forecaster does not know" in text
+
+
+def test_next_month_keeps_its_inputs_though_the_plan_holds_no_offer(tmp_path):
+    offer = np.arange(66) % 5 == 0
+    table = pd.DataFrame({"Month": pd.date_range("2019", periods=66, freq="MS")})
+    sales = pd.Series(np.where(offer, 300, 200) + np.resize([1, -1, 0], 66))
+    table["Promo"], file = np.where(offer, "yes", ""), tmp_path / "sales.csv"
+    table.assign(Sales=sales[:59])[:62].to_csv(file, index=False)
+    forecast(file, "--horizon", 3, "--out", tmp_path / "a")
+    table.assign(Sales=sales[:61])[:64].to_csv(file, index=False)
+    result = forecast(
+        file, "--using", tmp_path / "a/forecaster.zip", "--out", tmp_path / "b"
+    )
+    assert result.exit_code == 0, result.exception
+    ahead = pd.read_csv(tmp_path / "b/forecast.csv")["forecast"]
+    assert ahead.tolist() == pytest.approx([200] * 3, abs=5)

@@ -192,3 +192,36 @@ def test_a_late_zero_changes_no_forecast_from_before_it(walk, fall):
     tables = [s.backtest[s.backtest["ds"] < day] for s in (before, after)]
     pd.testing.assert_frame_equal(*tables)
     assert np.isfinite(after.forecast.drop(columns="ds")).all(axis=None)
+
+
+@pytest.mark.parametrize("late", [0.0, -1.0])
+def test_a_late_refund_or_zero_moves_no_earlier_forecast_of_sales(late):
+    y = pd.Series(np.random.default_rng(0).gamma(2, 10, 60), MONTHS[:60], name="Sales")
+    before, after = (
+        study(s, 3).backtest for s in (y, y.mask(y.index == MONTHS[57], late))
+    )
+    pd.testing.assert_frame_equal(*(t[t["ds"] < MONTHS[57]] for t in (before, after)))
+
+
+def test_a_refund_in_a_young_series_costs_the_panel_nothing(quick):
+    weeks, random = (
+        pd.date_range("2020", periods=156, freq="W"),
+        np.random.default_rng(0),
+    )
+    year = 100 + 50 * np.sin(np.arange(156) * 2 * np.pi / 52)
+    panel = {n: pd.Series(year * random.normal(1, 0.05, 156), weeks) for n in "abc"}
+    panel["c"] = panel["c"].mask(weeks == weeks[-9], -1.0)[-45:]
+    result = study(panel, 4)
+    assert not result.failed and result.forecast["forecast"].between(60, 170).all()
+
+
+def test_a_young_series_does_not_flatter_the_lead_over_the_simple_methods(quick):
+    result = study({"a": sales(), "b": sales(1), "new": sales(2)[-8:]}, horizon=3)
+    assert result.lead.baseline.startswith("Seasonal") and result.lead.skill < 30
+
+
+def test_a_filled_gap_is_never_reported_as_an_outlier(quick):
+    days = pd.date_range("2020", periods=120)
+    y = pd.Series(np.random.default_rng(0).normal(500, 10, 120), days, name="Sales")
+    y.iloc[60] = 5000
+    assert study(y.drop(days[[61, 67]]), 2).repairs["ds"].tolist() == [days[60]]

@@ -181,3 +181,37 @@ def test_a_saved_forecaster_applies_a_new_plan(reopened):
 
     forecast = reopened(study(until(80), horizon=2)).forecast(until(88))
     assert forecast["forecast"].tolist() == pytest.approx([300, 200], rel=0.04)
+
+
+def planned_shops(rows):
+    random, days = np.random.default_rng(0), pd.date_range("2020", periods=110)
+    is_open, price = random.random(110) > 0.1, random.choice([8.0, 10], 110)
+    y = pd.Series(is_open * random.normal(1200, 20, 110) / price)
+    one = pd.DataFrame(
+        {"ds": days, "y": y.where(y.index < rows), "Open": is_open, "Price": price}
+    )
+    shops = [one[: rows + 3].assign(unique_id=name) for name in "abc"]
+    return pd.concat([*shops[:2], shops[2].assign(Price=np.nan)], ignore_index=True)
+
+
+def test_a_shop_may_lack_an_input_but_not_a_plan_that_it_depends_on(quick):
+    first = study(planned_shops(100), horizon=3)
+    assert not first.failed
+    result = update(first.forecaster, planned_shops(105)[:-3])
+    assert "no plan" in result.failed["c"] and set(result.forecast["unique_id"]) == {
+        "a",
+        "b",
+    }
+
+
+def test_a_lone_series_is_the_same_with_or_without_its_name():
+    plain = shop().rename("y").rename_axis("ds").reset_index()
+    named = plain.assign(unique_id="north")
+    for before, after in (plain, named), (named, plain):
+        assert len(update(study(before[:90], 2).forecaster, after).backtest) == 2
+
+
+def test_one_refund_leaves_the_saved_models_at_work(quick):
+    y = (shop() * 1.02 ** np.arange(96)).rename("Sales")
+    saved = study(y[:84], 3, as_is=True).forecaster
+    assert not update(saved, y.mask(y.index == y.index[86], -3.0)).alerts
