@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from lib.errors import InputError
+from lib.files import draft_folder
 
 FORECASTER = "forecaster.zip"
 RESULTS = ("forecast.csv", "totals.csv", "backtest.csv", "report.html")
@@ -33,8 +33,8 @@ def writing(out: Path, overwrite: bool) -> Iterator[Path]:
     out = out.resolve()
     beside = out if out.is_dir() else out.parent
     beside.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=beside, prefix=".draft-") as folder:
-        draft = Path(folder) / "run"
+    with draft_folder(beside) as folder:
+        draft = folder / "run"
         draft.mkdir()
         yield draft
         if missing := [name for name in FILES if not (draft / name).exists()]:
@@ -53,7 +53,7 @@ def _try_writing(out: Path) -> None:
         nearest = next(path for path in (whole, *whole.parents) if path.exists())
         if not nearest.is_dir():
             raise InputError(f"{nearest} is a file; give --out a folder.")
-        with TemporaryDirectory(dir=nearest, prefix=".draft-") as folder:
+        with draft_folder(nearest) as folder:
             Path(folder, whole.relative_to(nearest), "run").mkdir(parents=True)
     except OSError as error:
         raise InputError(
