@@ -2,9 +2,14 @@
 
 Usage: ``make bench NAME=grading ARGS=02_univariate_monthly``. Every submission answers
 every exercise, training included; one in three has mistakes, and one loops for ever.
+With ``--against COMMIT``, the code of that commit marks the same files in the same run.
 """
 
+import argparse
+import compileall
 import json
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,6 +21,7 @@ import pandas as pd
 from lib.course.exercises import master, notebooks
 
 STUDENTS = 30
+ROOT = Path(__file__).parents[1]
 
 
 def submission(name: str, student: int) -> str:
@@ -27,23 +33,46 @@ def submission(name: str, student: int) -> str:
     return text + ("\nwhile True:\n    pass\n" if student == 0 else "")
 
 
-def main(name: str) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        for student in range(STUDENTS):
-            Path(folder, f"{student}.py").write_text(submission(name, student), "utf-8")
-        marks = Path(folder, "marks.csv")
-        course = Path(sys.executable).with_name("course")
-        started = time.perf_counter()
-        command = [str(course), "grade", folder, "--csv", str(marks)]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        seconds = round(time.perf_counter() - started)
-        full_marks = len(pd.read_csv(marks).query("score == max_score"))
-    print(
-        json.dumps(
-            {"submissions": STUDENTS, "full_marks": full_marks, "seconds": seconds}
-        )
+def unpack(commit: str, folder: Path) -> Path:
+    archive = folder.with_suffix(".zip")
+    subprocess.run(["git", "archive", "-o", archive, commit], cwd=ROOT, check=True)
+    shutil.unpack_archive(archive, folder)
+    compileall.compile_dir(folder / "lib", quiet=1)
+    return folder
+
+
+def timed(code: Path, folder: Path) -> dict[str, int]:
+    """Mark the class in ``folder`` with the ``lib`` that is in ``code``."""
+    course = Path(sys.executable).with_name("course")
+    started = time.perf_counter()
+    subprocess.run(
+        [str(course), "grade", "class", "--csv", "marks.csv"],
+        cwd=folder,
+        env=os.environ | {"PYTHONPATH": str(code)},
+        check=True,
+        stdout=subprocess.DEVNULL,
     )
+    seconds = round(time.perf_counter() - started)
+    full_marks = len(pd.read_csv(folder / "marks.csv").query("score == max_score"))
+    return {"full_marks": full_marks, "seconds": seconds}
+
+
+def main(name: str, against: str | None) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "class").mkdir()
+        for student in range(STUDENTS):
+            path = folder / "class" / f"{student}.py"
+            path.write_text(submission(name, student), "utf-8")
+        figures: dict[str, object] = {"submissions": STUDENTS, **timed(ROOT, folder)}
+        if against:
+            figures[against] = timed(unpack(against, folder / "other"), folder)
+    print(json.dumps(figures))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1] if sys.argv[1:] else "02_univariate_monthly")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("notebook", nargs="?", default="02_univariate_monthly")
+    parser.add_argument("--against", metavar="COMMIT")
+    arguments = parser.parse_args()
+    main(arguments.notebook, arguments.against)

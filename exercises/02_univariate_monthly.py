@@ -21,7 +21,7 @@
 # %%
 from lib.course.exercises import Exercises
 
-exercises = Exercises("02_univariate_monthly")  # edition 1f8d088a
+exercises = Exercises("02_univariate_monthly")  # edition 6e1fc783
 
 # %%
 import keras
@@ -177,3 +177,13 @@ if passed:
 
 # %%
 exercises.total()
+
+# %% [markdown]
+# ## Handing in
+#
+# 1. Choose *Kernel > Restart Kernel and Run All Cells*, and read your score above.
+# 2. Save the notebook.
+# 3. Hand in this file, `02_univariate_monthly.py`, from the `exercises` folder; an `.ipynb`
+#    copy does as well. Add any file of your own that it imports or reads.
+#
+# Marking runs the same checks, but no shell line such as `!pip install`.

@@ -21,7 +21,7 @@
 # %%
 from lib.course.exercises import Exercises
 
-exercises = Exercises("03_multivariate_one_step")  # edition da339d11
+exercises = Exercises("03_multivariate_one_step")  # edition 60c51aeb
 
 # %%
 import keras
@@ -190,3 +190,13 @@ if passed:
 
 # %%
 exercises.total()
+
+# %% [markdown]
+# ## Handing in
+#
+# 1. Choose *Kernel > Restart Kernel and Run All Cells*, and read your score above.
+# 2. Save the notebook.
+# 3. Hand in this file, `03_multivariate_one_step.py`, from the `exercises` folder; an `.ipynb`
+#    copy does as well. Add any file of your own that it imports or reads.
+#
+# Marking runs the same checks, but no shell line such as `!pip install`.

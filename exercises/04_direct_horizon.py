@@ -21,7 +21,7 @@
 # %%
 from lib.course.exercises import Exercises
 
-exercises = Exercises("04_direct_horizon")  # edition c2819d90
+exercises = Exercises("04_direct_horizon")  # edition 0fe49a18
 
 # %%
 import keras
@@ -181,3 +181,13 @@ if passed:
 
 # %%
 exercises.total()
+
+# %% [markdown]
+# ## Handing in
+#
+# 1. Choose *Kernel > Restart Kernel and Run All Cells*, and read your score above.
+# 2. Save the notebook.
+# 3. Hand in this file, `04_direct_horizon.py`, from the `exercises` folder; an `.ipynb`
+#    copy does as well. Add any file of your own that it imports or reads.
+#
+# Marking runs the same checks, but no shell line such as `!pip install`.

@@ -20,7 +20,7 @@
 # %%
 from lib.course.exercises import Exercises
 
-exercises = Exercises("06_leaks")  # edition f4bbfc33
+exercises = Exercises("06_leaks")  # edition 3792ce4a
 
 # %%
 import numpy as np
@@ -165,3 +165,13 @@ if passed:
 
 # %%
 exercises.total()
+
+# %% [markdown]
+# ## Handing in
+#
+# 1. Choose *Kernel > Restart Kernel and Run All Cells*, and read your score above.
+# 2. Save the notebook.
+# 3. Hand in this file, `06_leaks.py`, from the `exercises` folder; an `.ipynb`
+#    copy does as well. Add any file of your own that it imports or reads.
+#
+# Marking runs the same checks, but no shell line such as `!pip install`.

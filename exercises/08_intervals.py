@@ -21,7 +21,7 @@
 # %%
 from lib.course.exercises import Exercises
 
-exercises = Exercises("08_intervals")  # edition d0df16ba
+exercises = Exercises("08_intervals")  # edition c2ee67f1
 
 # %%
 import keras
@@ -172,3 +172,13 @@ if passed:
 
 # %%
 exercises.total()
+
+# %% [markdown]
+# ## Handing in
+#
+# 1. Choose *Kernel > Restart Kernel and Run All Cells*, and read your score above.
+# 2. Save the notebook.
+# 3. Hand in this file, `08_intervals.py`, from the `exercises` folder; an `.ipynb`
+#    copy does as well. Add any file of your own that it imports or reads.
+#
+# Marking runs the same checks, but no shell line such as `!pip install`.

@@ -20,7 +20,7 @@
 # %%
 from lib.course.exercises import Exercises
 
-exercises = Exercises("09_inside_the_cell")  # edition 95502225
+exercises = Exercises("09_inside_the_cell")  # edition 9efdc870
 
 # %%
 import keras
@@ -228,3 +228,13 @@ if passed:
 
 # %%
 exercises.total()
+
+# %% [markdown]
+# ## Handing in
+#
+# 1. Choose *Kernel > Restart Kernel and Run All Cells*, and read your score above.
+# 2. Save the notebook.
+# 3. Hand in this file, `09_inside_the_cell.py`, from the `exercises` folder; an `.ipynb`
+#    copy does as well. Add any file of your own that it imports or reads.
+#
+# Marking runs the same checks, but no shell line such as `!pip install`.

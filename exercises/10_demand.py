@@ -21,7 +21,7 @@
 # %%
 from lib.course.exercises import Exercises
 
-exercises = Exercises("10_demand")  # edition e07449b2
+exercises = Exercises("10_demand")  # edition 22b5ee78
 
 # %%
 import keras
@@ -205,3 +205,13 @@ if passed:
 
 # %%
 exercises.total()
+
+# %% [markdown]
+# ## Handing in
+#
+# 1. Choose *Kernel > Restart Kernel and Run All Cells*, and read your score above.
+# 2. Save the notebook.
+# 3. Hand in this file, `10_demand.py`, from the `exercises` folder; an `.ipynb`
+#    copy does as well. Add any file of your own that it imports or reads.
+#
+# Marking runs the same checks, but no shell line such as `!pip install`.

@@ -22,7 +22,7 @@
 # %%
 from lib.course.exercises import Exercises
 
-exercises = Exercises("11_your_own_data")  # edition b9479265
+exercises = Exercises("11_your_own_data")  # edition 0ca3bb8b
 
 # %%
 import numpy as np
@@ -259,3 +259,13 @@ passed = exercises.check(10, forecast)
 
 # %%
 exercises.total()
+
+# %% [markdown]
+# ## Handing in
+#
+# 1. Choose *Kernel > Restart Kernel and Run All Cells*, and read your score above.
+# 2. Save the notebook.
+# 3. Hand in this file, `11_your_own_data.py`, from the `exercises` folder; an `.ipynb`
+#    copy does as well. Add any file of your own that it imports or reads.
+#
+# Marking runs the same checks, but no shell line such as `!pip install`.

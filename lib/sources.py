@@ -11,6 +11,7 @@ SOURCES = PACKED if PACKED.is_dir() else Path(__file__).parents[1]
 PATTERNS = [
     *["_config.yml", "_toc.yml", "jupytext.toml", "welcome.*", "LICENSE"],
     *["chapters/**/*", "data/**/*", "docs/**/*", "exercises/**/*"],
+    *["autograder/setup.sh", "autograder/run_autograder", "autograder/due.txt"],
 ]
 
 

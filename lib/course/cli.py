@@ -3,7 +3,6 @@
 import os
 import sys
 import warnings
-from contextlib import closing
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -285,13 +284,23 @@ def forecast(
 def grade(
     paths: Annotated[
         list[Path],
-        typer.Argument(help=".py or .ipynb files, or a folder for each student."),
+        typer.Argument(help="Notebooks, or folders or zips that hold them."),
     ],
     csv: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a gradebook.")
     ] = None,
     json: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write Gradescope's results.")
+    ] = None,
+    feedback: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write a file for each student.")
+    ] = None,
+    student: Annotated[
+        str | None, typer.Option(metavar="NAME", help="It is all this student's work.")
+    ] = None,
+    notebook: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NUMBERS", help="Those that are due, such as 1,2."),
     ] = None,
     timeout: Annotated[
         float, typer.Option(min=1, help="Seconds of computing for each statement.")
@@ -302,29 +311,11 @@ def grade(
     jobs: Annotated[int, typer.Option(min=1, help="How many to mark at once.")] = 2,
 ) -> None:
     """Mark exercise notebooks. This runs the students' code and is no sandbox."""
-    from tqdm import tqdm
+    from lib.course.grading import command, gradebook, supervisor
 
-    from lib.course.grading import gradebook, submissions, supervisor
-
-    for output in filter(None, (csv, json)):
-        if output.is_dir() or output.suffix.lower() in submissions.SUFFIXES:
-            raise InputError(
-                f"Results cannot go in {output}; name a .csv or .json file."
-            )
-    found = submissions.find(paths)
-    marks = supervisor.mark_all(found, supervisor.Limits(timeout, memory), jobs)
-    batch = []
-    with closing(marks):
-        for submission, own in zip(
-            tqdm(found, "Marking", unit="file"), marks, strict=True
-        ):
-            batch.append(gradebook.Graded(submission, own))
-            tqdm.write(gradebook.summary(batch[-1]))
-    if csv:
-        gradebook.write_gradebook(batch, csv)
-        print(f"Wrote {csv}", file=sys.stderr)
-    for path in gradebook.write_gradescope(batch, json) if json else []:
-        print(f"Wrote {path}", file=sys.stderr)
+    outputs = gradebook.Outputs(csv, json, feedback)
+    limits = supervisor.Limits(timeout, memory)
+    command.grade(paths, student, notebook or [], outputs, limits, jobs)
 
 
 @app.command()

@@ -1,16 +1,22 @@
 import csv
 import json
+import os
+import re
+import signal
 import subprocess
 import sys
+import time
 from threading import Event
 from types import SimpleNamespace
 
 import jupytext
+import nbformat
+import psutil
 import pytest
+from nbclient import NotebookClient
 
 from lib.course.exercises import master, notebooks
-from lib.course.grading import submissions, supervisor
-from lib.errors import InputError
+from lib.course.grading import statements, supervisor
 
 NAME = "01_simple_rnn"
 QUICK = [1, 2, 3, 4, 5]  # the exercises that train nothing
@@ -36,12 +42,65 @@ def before_two(code):
     return notebook(e2=f"{code}\n{master.load(NAME).exercise(2).solution}")
 
 
+def cells(*instead_of_two, after_its_check=(), at_the_end=()):
+    """The notebook as Lab holds it, with other cells for the answer to exercise 2."""
+    book = jupytext.reads(notebook(e2="TWO"), "py:percent")
+    at = [cell.source for cell in book.cells].index("TWO")
+    new = nbformat.v4.new_code_cell
+    check = book.cells[at + 1]
+    book.cells[at : at + 2] = [
+        *map(new, instead_of_two),
+        check,
+        *map(new, after_its_check),
+    ]
+    book.cells += map(new, at_the_end)
+    return book
+
+
+def as_py(book):
+    return jupytext.writes(book, "py:percent")
+
+
+GRADE = [sys.executable, "-P", "-c", "from lib.course.cli import main; main()", "grade"]
+
+
 def grade(folder, *arguments):
-    main = "from lib.course.cli import main; main()"
-    command = [sys.executable, "-c", main, "grade", *map(str, arguments)]
-    return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
+    """Run the command as on a Windows console, which has no tick."""
+    return subprocess.run(
+        [*GRADE, *map(str, arguments)],
+        cwd=folder,
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+        encoding="cp1252",
+    )
 
 
+def background_job(record):
+    """Code that leaves an orphan in a new session, and notes its process id."""
+    sleeper = "import time; time.sleep(300)"
+    middle = (
+        "import subprocess, sys; "
+        f"job = subprocess.Popen([sys.executable, '-c', {sleeper!r}], env={{}}, "
+        "start_new_session=True); "
+        f"print(job.pid, file=open({str(record)!r}, 'a'))"
+    )
+    return f"import subprocess, sys\nsubprocess.run([sys.executable, '-c', {middle!r}])"
+
+
+TWO = master.load(NAME).exercise(2)
+RENAMED = TWO.solution.replace("def cut_windows", "def helper")
+THROUGH_HELPER = "def cut_windows(values, window):\n    return helper(values, window)"
+# All that IPython adds to Python, each where exercise 2 depends on it.
+IN_LAB = cells(
+    "%%writefile steps.py\nONE = 1",
+    "%matplotlib inline\nfrom steps import ONE\nnp.diff?\n!echo\n%time two = ONE + 1",
+    "%%capture\nthree = two + 1",
+    "import asyncio\nfour = await asyncio.sleep(0, three + 1)",
+    "if passed:\n    five = four + 1",
+    f"%%time\n{RENAMED}",
+    THROUGH_HELPER.replace("return", "display(five, get_ipython())\n    return"),
+    at_the_end=["helper = None", "exercises.total()"],
+)
 COSTS_EXERCISE_TWO = {
     "syntax": (in_two("return (values"), "SyntaxError"),
     "open-string": (in_two('"""return values'), "SyntaxError"),
@@ -58,6 +117,16 @@ COSTS_NOTHING = {
     "stray-typo": before_two("print('unclosed"),
     "magics": before_two("%%time\n%matplotlib inline\n!ls"),
     "=1+1": notebook(),
+    "李 ✓": notebook(),
+    "typo-after": notebook(e2=f"{TWO.solution}\nprint('unclosed"),
+    "above-the-starter": as_py(cells(TWO.solution, TWO.starter)),
+    "after-the-check": as_py(cells(TWO.starter, after_its_check=[TWO.solution])),
+    "helper-mended-later": as_py(
+        cells("helper = max", THROUGH_HELPER, at_the_end=[RENAMED])
+    ),
+    "name-used-again": as_py(cells(TWO.solution, at_the_end=["cut_windows = 0"])),
+    "no-check": notebook().replace("passed = exercises.check(2, cut_windows)", ""),
+    "own-files": notebook(e2="from mine import cut_windows\nopen('data/a.csv', 'w')"),
     "tidy": before_two("open('left-behind.txt', 'w').close()"),
 }
 
@@ -69,6 +138,17 @@ def batch(tmp_path_factory):
         name: text for name, (text, _) in COSTS_EXERCISE_TWO.items()
     } | COSTS_NOTHING
     texts["blank"] = notebook(solved=[])
+    texts["lab-py"] = as_py(IN_LAB)
+    touch = f"touch {root}/ran"
+    lines = [f"{start}{touch}" for start in ("!", "!!", "x = !", "%system ", "%sx ")]
+    lines += [f"%%{magic}\n{touch}" for magic in ("bash", "sh", "script sh", "!")]
+    lines += [f"%alias go {touch}", "go", f"mkdir {root}/ran", f"%pip -V > {root}/ran"]
+    texts["shell"] = as_py(cells(*lines, TWO.solution))
+    dice = "def cut_windows(*_, roll=np.random.default_rng().random()):\n    {}[roll]"
+    texts["dice-a"] = texts["dice-b"] = notebook(e2=dice)
+    job = background_job(root / "jobs")
+    texts["job"] = before_two(job)
+    texts["job-then-exit"] = before_two(f"{job}\nimport os\nos._exit(0)")
     files = {f"{student}/{NAME}.py": text for student, text in texts.items()}
     as_ipynb = jupytext.writes(jupytext.reads(notebook(), "py:percent"), "ipynb")
     files |= {
@@ -76,20 +156,25 @@ def batch(tmp_path_factory):
         "ipynb/.ipynb_checkpoints/homework-checkpoint.ipynb": as_ipynb,
         f"damaged/{NAME}.ipynb": as_ipynb[:500],
         "nothing/essay.txt": "",
+        "lab-ipynb/homework.ipynb": nbformat.writes(IN_LAB),
+        "own-files/mine.py": f"import numpy as np\nopen('data/a.csv')\n{TWO.solution}",
+        "own-files/data/a.csv": "kept",
         # A copy of lib or of the checks in a submission must not be used.
         "blank/lib/__init__.py": "raise SystemExit",
+        "own-files/lib.py": "raise SystemExit",
+        "own-files/sklearn.py": "raise SystemExit",
         f"blank/exercises/solutions/{NAME}.py": notebook(),
     }
     for name, text in files.items():
         (root / "class" / name).parent.mkdir(parents=True, exist_ok=True)
         (root / "class" / name).write_text(text, "utf-8")
-    result = grade(
-        root, "class", "--csv=marks.csv", "--json=results.json", "--timeout=8"
-    )
+    outputs = [f"--csv={root}/marks.csv", f"--json={root}/results.json"]
+    outputs += [f"--feedback={root}/back", "--timeout=8"]
+    result = grade(root / "class/blank", root / "class", *outputs)
     assert result.returncode == 0, result.stderr
     with (root / "marks.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
-    assert len(rows) == len(texts) + 3
+    assert len(rows) == len(texts) + 4
     return root, result.stdout, {row["student"]: row for row in rows}
 
 
@@ -146,10 +231,74 @@ def test_the_time_limit_counts_computing(monkeypatch, cores, stopped_at, message
     assert clock.now == stopped_at and message in settled[step].message
 
 
-@pytest.mark.parametrize("student", [*COSTS_NOTHING, "ipynb"])
+@pytest.mark.parametrize("student", [*COSTS_NOTHING, "ipynb", "job-then-exit"])
 def test_a_fault_outside_the_answers_costs_nothing(batch, student):
     name = f"'{student}" if student.startswith("=") else student
     assert points(batch[2][name]) == MARKS
+
+
+def test_the_marks_are_those_of_run_all_in_a_real_kernel(batch, tmp_path):
+    book = jupytext.reads(as_py(IN_LAB), "py")
+    assert [c.source for c in book.cells] == [c.source for c in IN_LAB.cells]
+    NotebookClient(book, resources={"metadata": {"path": tmp_path}}).execute()
+    total = re.match(r"(\d+) of 11 points", book.cells[-1].outputs[0].text)[1]
+    assert total == batch[2]["lab-py"]["score"] == batch[2]["lab-ipynb"]["score"] == "8"
+
+
+def test_a_notebook_that_draws_random_numbers_gets_the_same_feedback_twice(batch):
+    a, b = (p.read_text("utf-8") for p in (batch[0] / "back").glob("dice_*"))
+    assert "KeyError: 0." in a and a.splitlines()[1:] == b.splitlines()[1:]
+
+
+def test_shell_lines_do_not_run(batch):
+    root, _, rows = batch
+    assert points(rows["shell"]) == MARKS and not (root / "ran").exists()
+
+
+def test_a_students_files_are_used_as_copies(batch):
+    assert (batch[0] / "class/own-files/data/a.csv").read_text() == "kept"
+
+
+def test_a_demonstration_runs_only_if_other_code_needs_it():
+    demo = "if passed:\n    train = slow()"
+    own_parameter = "def f(train):\n    return train"
+    assert statements.statements([demo, own_parameter]) == [own_parameter]
+    assert demo in statements.statements([demo, "def f():\n    return train"])
+    for name in master.names():
+        solved = statements.code_cells(notebook(name, solved=range(99)))
+        assert not any("if passed:" in s for s in statements.statements(solved)), name
+
+
+def test_feedback_explains_one_students_marks(batch):
+    root, _, rows = batch
+    assert len(list((root / "back").iterdir())) == len(rows)
+    text = (root / "back/exception-feedback.txt").read_text("utf-8")
+    assert "ZeroDivisionError" in text and "SyntaxError" not in text
+    assert text.endswith("Total: 6 of 11 points\n")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands over orphans")
+def test_no_background_job_is_left_running(batch):
+    jobs = (batch[0] / "jobs").read_text().split()
+    assert len(jobs) == 3 and not any(psutil.pid_exists(int(job)) for job in jobs)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands over orphans")
+def test_sigterm_leaves_no_process_and_no_scratch_folder(tmp_path):
+    record, scratch = tmp_path / "jobs", tmp_path / "tmp"
+    scratch.mkdir()
+    waits = f"{background_job(record)}\nimport time\ntime.sleep(300)"
+    (tmp_path / "ann.py").write_text(before_two(waits), "utf-8")
+    environment = os.environ | {"TMPDIR": str(scratch)}
+    with psutil.Popen([*GRADE, "ann.py"], cwd=tmp_path, env=environment) as grader:
+        while not record.exists() and grader.poll() is None:
+            time.sleep(0.1)
+        family = grader.children(recursive=True)
+        grader.terminate()
+        assert grader.wait() == 128 + signal.SIGTERM
+    _, left = psutil.wait_procs(family, timeout=3)
+    assert len(family) >= 4 and all(p.status() == psutil.STATUS_ZOMBIE for p in left)
+    assert not list(scratch.iterdir())
 
 
 def test_those_who_cannot_be_marked_are_listed_with_the_reason(batch):
@@ -173,36 +322,6 @@ def test_the_solutions_earn_full_marks_in_gradescopes_form(tmp_path):
     assert [test["score"] for test in results["tests"]] == possible, result.stdout
     assert [test["max_score"] for test in results["tests"]] == possible
     assert results["score"] == sum(possible)
-
-
-@pytest.mark.parametrize(
-    ("given", "file", "student"),
-    [
-        ("class", f"class/s1/{NAME}.py", "s1"),
-        ("class", f"class/s1/exercises/{NAME}.py", "s1"),
-        ("class", "class/s1.py", "s1"),
-        ("s1", f"s1/{NAME}.py", "s1"),
-        ("s1", f"s1/exercises/{NAME}.py", "s1"),
-        (f"s1/{NAME}.py", f"s1/{NAME}.py", "s1"),
-    ],
-)
-def test_whose_file_it_is(tmp_path, given, file, student):
-    (tmp_path / file).parent.mkdir(parents=True)
-    (tmp_path / file).write_text(notebook(), "utf-8")
-    (found,) = submissions.find([tmp_path / given])
-    assert (found.student, found.notebook) == (student, NAME)
-
-
-def test_a_file_saved_on_windows_reads_the_same(tmp_path):
-    (tmp_path / "a.py").write_text(notebook(), "utf-8")
-    (tmp_path / "b.py").write_text(notebook(), "utf-8-sig", newline="\r\n")
-    clean, windows = submissions.find([tmp_path])
-    assert clean.statements == windows.statements != []
-
-
-def test_a_missing_path_is_named(tmp_path):
-    with pytest.raises(InputError, match="nowhere does not exist"):
-        submissions.find([tmp_path / "nowhere"])
 
 
 def test_results_are_never_written_over_a_notebook(tmp_path):

@@ -61,7 +61,55 @@ def test_calling_lib_under_another_name_earns_nothing(exercises, capsys):
 def test_the_total_follows_the_latest_check(exercises, capsys):
     exercises.check(1, right), exercises.check(4, " C "), exercises.check(1, crashes)
     exercises.total()
-    assert capsys.readouterr().out.endswith("\n1 of 11 points\n")
+    assert "\n1 of 11 points so far\n" in capsys.readouterr().out
+
+
+def total_after(capsys, *cells):
+    scope = {"__name__": "__main__", "np": np, "exercises": Exercises(NAME)}
+    for cell in cells:
+        exec(cell, scope)
+    capsys.readouterr()
+    scope["exercises"].total()
+    return capsys.readouterr().out
+
+
+ANSWER = """
+misses = lambda s: np.abs(np.diff(s))
+def persistence_mae(scaled, low, high):
+    return misses(scaled).mean() * (high - low)
+"""
+CHECK = "exercises.check(1, persistence_mae)"
+
+
+@pytest.mark.parametrize(
+    ("cells", "points", "says"),
+    [
+        ([ANSWER], 0, "not counted: exercises 1, 2, 3, 4, 5, 6."),
+        ([ANSWER, CHECK], 1, "not counted: exercises 2, 3, 4, 5, 6."),
+        ([ANSWER, CHECK, ANSWER.replace("- low", "")], 0, "not counted: exercise 1."),
+        ([ANSWER, CHECK, "misses = np.diff"], 1, "was changed: exercise 1."),
+    ],
+    ids=["reopened", "checked", "answer made wrong", "helper made wrong"],
+)
+def test_the_total_says_what_has_not_been_checked(capsys, cells, points, says):
+    total = total_after(capsys, *cells)
+    assert total.startswith(f"{points} of 11 points so far") and says in total
+
+
+def test_running_an_unchanged_answer_again_keeps_its_points(capsys):
+    again = total_after(capsys, ANSWER, CHECK, ANSWER)
+    assert again == total_after(capsys, ANSWER, CHECK)
+
+
+def test_a_total_with_everything_checked_has_no_reservation(capsys):
+    checks = [f"exercises.check({number}, ...)" for number in range(2, 7)]
+    assert total_after(capsys, ANSWER, CHECK, *checks) == "1 of 11 points\n"
+
+
+@pytest.mark.parametrize("name", master.names())
+def test_a_notebook_ends_by_saying_how_to_hand_it_in(name):
+    last = notebooks.blank(master.load(name)).cells[-1].source
+    assert f"Hand in this file, `{name}.py`" in last
 
 
 def test_hints_come_one_at_a_time_and_the_solution_only_on_request(

@@ -19,6 +19,15 @@ Write each answer in the cell provided, keeping the names that it uses, and run 
 check below it. If you are stuck, run `exercises.hint(1)` in a new cell, with the number
 of the exercise; run it again for the next hint. `exercises.solution(1)` shows a worked
 solution. Unless a task says that you may use `lib`, write the answer without it."""
+HANDING_IN = """\
+## Handing in
+
+1. Choose *Kernel > Restart Kernel and Run All Cells*, and read your score above.
+2. Save the notebook.
+3. Hand in this file, `{name}.py`, from the `exercises` folder; an `.ipynb`
+   copy does as well. Add any file of your own that it imports or reads.
+
+Marking runs the same checks, but no shell line such as `!pip install`."""
 
 
 def blank(master: Master) -> NotebookNode:
@@ -32,6 +41,7 @@ def blank(master: Master) -> NotebookNode:
     for exercise in master.exercises:
         cells += [*_task(exercise), new_code_cell(_check_cell(exercise))]
     cells += [new_markdown_cell("## Your score"), new_code_cell("exercises.total()")]
+    cells.append(new_markdown_cell(HANDING_IN.format(name=master.name)))
     return new_notebook(
         cells=cells, metadata={"kernelspec": master.metadata.kernelspec}
     )

@@ -1,28 +1,23 @@
 """Mark each submission in its own process, and stop any step that runs away."""
 
-import multiprocessing
-import sys
 import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
-from typing import Any
 
 import psutil
 
 from lib.course.exercises import master
 from lib.course.exercises.marking import Mark
+from lib.course.grading import processes
 from lib.course.grading.submissions import Submission
 from lib.course.grading.worker import Step, work
 
-# On Linux every worker is forked from one process that has done the slow imports.
-PROCESSES: Any = multiprocessing.get_context(
-    "forkserver" if sys.platform == "linux" else "spawn"
-)
 PRELOAD = ["lib.course.grading.worker", "lib.baselines", "lib.evaluation", "keras"]
 MOST_RESTARTS = 20
 START_UP_SECONDS = 300
@@ -44,8 +39,7 @@ class Usage:
 def mark_all(
     submissions: Sequence[Submission], limits: Limits, jobs: int
 ) -> Generator[list[Mark], None, None]:
-    """The marks for each submission, in order."""
-    PROCESSES.set_forkserver_preload(PRELOAD)
+    """The marks for each submission, in order. Call it in ``processes.serving``."""
     cancelled = Event()
     with ThreadPoolExecutor(jobs) as pool:
         try:
@@ -58,25 +52,16 @@ def _mark(submission: Submission, limits: Limits, cancelled: Event) -> list[Mark
     """When a step has to be killed, start again without it."""
     if submission.notebook is None:
         return []
-    steps = [("exercise", e.number) for e in master.load(submission.notebook).exercises]
+    exercises = master.load(submission.notebook).exercises
+    steps = [("exercise", exercise.number) for exercise in exercises]
     settled: dict[Step, Mark] = {}
     for _ in range(0 if submission.fault else MOST_RESTARTS + 1):
         if cancelled.is_set() or all(step in settled for step in steps):
             break
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            reports, report = PROCESSES.Pipe(duplex=False)
-            task = (submission.notebook, submission.statements, settled, folder, report)
-            process = PROCESSES.Process(target=work, args=task)
-            process.start()
-            report.close()
-            try:
-                _watch(process.pid, reports, settled, limits, cancelled)
-            finally:
-                for member in _family(process.pid):
-                    with suppress(psutil.NoSuchProcess):
-                        member.kill()
-                process.join()
-                reports.close()
+            task = (submission, exercises, settled, Path(folder))
+            with processes.running(work, *task) as (pid, reports):
+                _watch(pid, reports, settled, limits, cancelled)
     unreached = (
         submission.fault or f"The notebook had to be stopped {MOST_RESTARTS} times."
     )
@@ -95,7 +80,8 @@ def _watch(
     A step is over its time only when the clock and its processor time both say so.
     Neither a busy machine nor computing on many cores can then cost a mark.
     """
-    step, allowed = ("statement", -1), float(START_UP_SECONDS)
+    step: Step = ("statement", -1)
+    allowed = float(START_UP_SECONDS)
     began, used_before = time.monotonic(), 0.0
     fault = ""
     while not fault and not cancelled.is_set():
@@ -122,18 +108,10 @@ def _watch(
     settled.setdefault(step, Mark("crashed", fault))
 
 
-def _family(pid: int) -> list[psutil.Process]:
-    try:
-        worker = psutil.Process(pid)
-        return [worker, *worker.children(recursive=True)]
-    except psutil.NoSuchProcess:
-        return []
-
-
 def _usage(pid: int) -> Usage:
     total = Usage()
-    for member in _family(pid):
-        with suppress(psutil.NoSuchProcess):
+    for member in processes.family(pid):
+        with suppress(psutil.Error):
             total.seconds += sum(member.cpu_times()[:4])  # with its ended children's
             total.megabytes += member.memory_info().rss / 1e6
     return total

@@ -30,4 +30,6 @@ def _copy(content: bytes, path: Path) -> str:
         )
     with replacing(path) as draft:
         draft.write_bytes(content)
+        if content.startswith(b"#!"):
+            draft.chmod(draft.stat().st_mode | 0o111)
     return "written"

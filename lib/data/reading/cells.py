@@ -43,11 +43,12 @@ def read_cells(
         return Cells(grid, None, epoch)
     if sheet is not None:
         raise InputError("This is not a workbook and has no sheets; leave out --sheet.")
-    grid, separator = _split(_decode(data, encoding, notes), notes)
+    grid, separator = _split(decode(data, encoding, notes), notes)
     return Cells(grid[(grid.to_numpy() != "").any(axis=1)], separator, EPOCH)
 
 
-def _decode(data: bytes, encoding: str | None, notes: list[str]) -> str:
+def decode(data: bytes, encoding: str | None, notes: list[str]) -> str:
+    """The text in ``data``, with a note if its encoding had to be worked out."""
     if encoding:
         try:
             return data.decode(encoding)
