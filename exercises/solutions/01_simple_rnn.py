@@ -140,20 +140,22 @@ def cut_windows(values, window):
 
 
 # %% tags=["check"]
-from lib.course.exercises.checks import Wrong, expect, show, unpack
+from lib.course.exercises.checks import expect, require, show, unpack
 
 
 def check(cut_windows, *, rng):
     cases = [(np.arange(10.0, 15), 2)]
-    cases += [(rng.integers(1, 99, n) * 1.0, w) for n, w in [(9, 3), (6, 5), (30, 1)]]
+    cases += [(rng.permutation(99)[:n] * 1.0, w) for n, w in [(9, 3), (6, 5), (30, 1)]]
     for values, window in cases:
         X, y = map(np.asarray, unpack(cut_windows(values, window), "X", "y"))
         example = f"{show(values)} with a window of {window}"
         right = make_windows(values, window=window)
-        if len(X) and np.array_equal(X.reshape(len(X), -1)[:, -1], y.ravel()):
-            raise Wrong(
-                "Your target is the last value of its own window.\n"
-                f"For {example}, you pair {show(X[0].ravel())} with {show(y[0])}."
+        if len(X) and len(y):
+            own = np.array_equal(X.reshape(len(X), -1)[:, -1], y.ravel())
+            require(
+                not own,
+                f"For {example}, you pair {show(X[0].ravel())} with {show(y[0])}.",
+                {"Your target is the last value of its own window.": own},
             )
         dropped = "You dropped the last sample: the final row is a target too."
         expect(y, right.y, f"y from {example}", {dropped: right.y[:-1]})
@@ -239,7 +241,7 @@ def check(scale_parts, *, rng):
         return (rows - by.min()) / np.ptp(by)
 
     cases = [(np.array([10.0, 20, 30, 40, 50]), 3)]
-    cases += [(rng.normal(1, 2, n).cumsum(), cut) for n, cut in [(12, 8), (60, 45)]]
+    cases += [(rng.normal(1, 2, 12).cumsum(), 8), (rng.normal(-1, 2, 60).cumsum(), 45)]
     for flat, cut in cases:
         values = flat[:, np.newaxis]
         train, test = unpack(scale_parts(values, cut), "train", "test")
@@ -390,13 +392,12 @@ def check(forecast_next, *, rng):
 
         stale, fresh = values[-window - 1 : -1], values[-window:]
         late = (
-            "You forecast the last row, which is already known: the model read "
-            f"{show(stale)} and should read {show(fresh)}."
+            "You forecast the last row, which is known: your window ends a row early."
         )
         expect(
             np.squeeze(forecast_next(predict, values, window)),
             fresh @ weights,
-            f"{show(values)} with a window of {window}",
+            f"{show(values)}, whose last window is {show(fresh)}",
             {
                 late: stale @ weights,
                 "You used the first window, not the last.": values[:window] @ weights,
@@ -406,7 +407,7 @@ def check(forecast_next, *, rng):
 
 
 # %% tags=["wrong"]
-# says: already known
+# says: ends a row early
 def forecast_next(predict, values, window):
     return predict(values[-window - 1 : -1].reshape(1, window, 1)).item()
 
@@ -481,42 +482,28 @@ for noise in (0.01, 0.5):
     print(f"Noise {noise}: MAE {error:.3f}, skill {1 - error / baseline:.0%}")
 
 # %% tags=["check"]
-from lib.course.exercises.checks import Wrong, allow_lib, expect
+from lib.course.exercises.checks import allow_lib, expect
+from lib.course.exercises.lessons import Lessons, unscaled
 
 
 @allow_lib
 def check(train_and_score, *, rng):
-    class Watched(keras.Sequential):
-        def fit(self, x=None, y=None, *arguments, **options):
-            history = super().fit(x, y, *arguments, **options)
-            self.fits.append((np.array(x), len(history.epoch)))
-            return history
-
-    model = Watched(
-        [keras.Input((4, 1)), keras.layers.SimpleRNN(3), keras.layers.Dense(1)]
-    )
-    model.compile("adam", "mse")
     for epochs in (2, 1):
-        values = 100 + rng.normal(2, 3, 60).cumsum()
-        train, test = split_at(make_windows(values, window=4), 45)
-        scaling = Scaling.fit(train, MinMaxScaler())
-        model.fits = []
+        layers = [keras.layers.Flatten(), keras.layers.Dense(1)]
+        model = keras.Sequential([keras.Input((4, 1)), *layers])
+        model.compile("adam", "mse", run_eagerly=True)
+        # Swings that widen, so that any forecast misses the test both up and down.
+        swings = np.resize([1, 1, -1], 45) * np.geomspace(1, 50, 45)
+        values = 100 + swings * rng.uniform(0.5, 1, 45)
+        train, test = split_at(make_windows(values, window=4), 33)
+        scaling, lessons = Scaling.fit(train, MinMaxScaler()), Lessons(model)
         answer = train_and_score(model, train, test, epochs)
 
-        if sum(done for _, done in model.fits) != epochs:
-            raise Wrong(f"Train the model that you are given, for epochs = {epochs}.")
-        X = model.fits[0][0]
-        if len(X) != len(train):
-            raise Wrong(f"You trained on {len(X)} samples; `train` has {len(train)}.")
-        expect(
-            [X.min(), X.max()],
-            [0, 1],
-            "the lowest and highest training input",
-            {"You trained on unscaled values.": [train.X.min(), train.X.max()]},
-        )
+        refitted = Scaling.fit(test, MinMaxScaler())
+        leak = {"You fitted your scaler on the test rows.": refitted.apply(train)}
+        lessons.expect(scaling.apply(train), epochs, unscaled(train, scaling) | leak)
         scaled = model.predict_on_batch(scaling.inputs(test.X))
         forecast = scaling.restore(scaled)
-        refitted = Scaling.fit(test, MinMaxScaler())
         leaky = refitted.restore(model.predict_on_batch(refitted.inputs(test.X)))
         misses = {
             "These errors are still in scaled units.": scaled - scaling.apply(test)[1],
@@ -525,11 +512,15 @@ def check(train_and_score, *, rng):
             "Shapes (n,) and (n, 1) were broadcast, so every forecast was compared "
             "with every target.": forecast.ravel() - test.y,
         }
+        mistakes = {words: np.abs(miss).mean() for words, miss in misses.items()}
+        miss = forecast - test.y
+        mistakes["Misses up and down cancelled: take their sizes."] = miss.mean()
+        mistakes["You kept the signs: take each miss's size."] = -miss.mean()
         expect(
             answer,
-            np.abs(forecast - test.y).mean(),
-            "a series that rises from about 100",
-            {diagnosis: np.abs(miss).mean() for diagnosis, miss in misses.items()},
+            np.abs(miss).mean(),
+            "a series that swings about 100",
+            mistakes,
             tolerance=1e-5,
         )
 
@@ -552,6 +543,44 @@ def train_and_score(model, train, test, epochs):
     scaling = Scaling.fit(test, MinMaxScaler())
     forecast = scaling.restore(model.predict_on_batch(scaling.inputs(test.X)))
     return np.abs(forecast - test.y).mean()
+
+
+# %% tags=["wrong"]
+# says: were broadcast
+def train_and_score(model, train, test, epochs):
+    scaling = Scaling.fit(train, MinMaxScaler())
+    model.fit(*scaling.apply(train), epochs=epochs, verbose=0)
+    forecast = scaling.restore(model.predict_on_batch(scaling.inputs(test.X)))
+    return np.abs(forecast.ravel() - test.y).mean()
+
+
+# %% tags=["wrong"]
+# says: kept the signs
+def train_and_score(model, train, test, epochs):
+    scaling = Scaling.fit(train, MinMaxScaler())
+    model.fit(*scaling.apply(train), epochs=epochs, verbose=0)
+    forecast = scaling.restore(model.predict_on_batch(scaling.inputs(test.X)))
+    return np.mean(test.y - forecast)
+
+
+# %% tags=["wrong"]
+# says: trained on unscaled targets
+def train_and_score(model, train, test, epochs):
+    scaling = Scaling.fit(train, MinMaxScaler())
+    model.fit(scaling.inputs(train.X), train.y, epochs=epochs, verbose=0)
+    forecast = scaling.restore(model.predict_on_batch(scaling.inputs(test.X)))
+    return np.abs(forecast - test.y).mean()
+
+
+# %% tags=["right"]
+def train_and_score(model, train, test, epochs):
+    scaling = Scaling.fit_arrays(train.X, train.y, MinMaxScaler())
+    X, y = (part.astype("float32") for part in scaling.apply(train))
+    for _ in range(epochs):
+        order = np.random.default_rng().permutation(len(X))
+        model.fit(X[order], y[order, 0], shuffle=False, verbose=0)
+    forecast = scaling.restore(model(scaling.inputs(test.X)))
+    return np.abs(test.y - forecast).mean()
 
 
 # %% tags=["right"]

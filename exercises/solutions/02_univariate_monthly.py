@@ -180,8 +180,11 @@ def check(monthly_returns, *, rng):
                 "You left out the move into each month's first close.": (
                     logs.last() - logs.first()
                 ).iloc[1:],
-                "You lost the months whose last day is not a trading day.": np.diff(
-                    np.log(daily[daily.index.is_month_end])
+                "You lost the months whose last day is not a trading day.": (
+                    np.log(daily.asfreq("ME")).diff().dropna()
+                ),
+                "You skipped the months whose last day is not a trading day.": np.diff(
+                    np.log(daily[daily.index.day == daily.index.days_in_month])
                 ),
                 "These are percentage changes, not log returns.": np.expm1(right),
                 "The first month has no return: drop it.": np.r_[np.nan, right],
@@ -549,65 +552,42 @@ median = before[before.index < start].median()
 print(f"Median return: MAE {(before[start:] - median).abs().mean():.4f}")
 
 # %% tags=["check"]
-from lib.course.exercises.checks import Wrong, allow_lib, expect
+from lib.course.exercises.checks import allow_lib, expect
+from lib.course.exercises.lessons import Lessons, unscaled
 
 
 @allow_lib
 def check(validation_mae, *, rng):
-    class Watched(keras.Sequential):
-        def fit(self, x=None, y=None, *arguments, **options):
-            history = super().fit(x, y, *arguments, **options)
-            self.fits.append((np.array(x), len(history.epoch)))
-            return history
-
-    model = Watched(
-        [keras.Input((None, 1)), keras.layers.SimpleRNN(2), keras.layers.Dense(1)]
-    )
-    model.compile("sgd", "mse", run_eagerly=True)  # cheaper than tracing every window
     months = pd.date_range("2000-01-31", periods=75, freq="ME")
     start, test_start = months[36], months[64]
     for window, epochs in [(6, 2), (12, 1), (24, 1)]:
+        layers = [keras.layers.Flatten(), keras.layers.Dense(1)]
+        model = keras.Sequential([keras.Input((window, 1)), *layers])
+        model.compile("sgd", "mse", run_eagerly=True)
         returns = pd.Series(rng.normal(0.01, 0.04, len(months)), months)
         samples = make_windows(returns, window=window)
-        earlier, test = split_at(samples, test_start)
+        earlier, _ = split_at(samples, test_start)
         train, validation = split_at(earlier, start)
-        scaling = Scaling.fit(train, StandardScaler())
-        model.fits = []
+        scaling, lessons = Scaling.fit(train, StandardScaler()), Lessons(model)
         answer = validation_mae(model, returns, window, start, test_start, epochs)
 
         example = (
             f"a window of {window}, 36 months before `start` and 28 to validate on"
         )
-        if sum(done for _, done in model.fits) != epochs:
-            raise Wrong(f"Train the model that you are given, for epochs = {epochs}.")
-        X = model.fits[0][0]
-        expect(
-            len(X),
-            len(train),
-            f"the number of training samples with {example}",
-            {
-                "You held out a share of the samples, so different windows are scored "
-                "on different months. Split at `start`.": len(
-                    split(samples, test_start)[0]
-                ),
-                "You trained on the validation months.": len(earlier),
-                "You trained on the test period.": len(samples),
-                "The month at `start` belongs to validation.": len(train) + 1,
-            },
-        )
-        inputs = {"You trained on unscaled returns.": train.X} | {
-            f"Your scaler saw the {name}.": Scaling.fit(part, StandardScaler()).inputs(
-                train.X
-            )
-            for name, part in [("validation months", earlier), ("test period", samples)]
+        parts = {
+            "You held out a share of the samples, so different windows are scored on "
+            "different months. Split at `start`.": split(samples, test_start)[0],
+            "You trained on the validation months.": earlier,
+            "You trained on the test period.": samples,
+            "The month at `start` belongs to validation.": samples[: len(train) + 1],
         }
-        expect(
-            [X.min(), X.max()],
-            np.percentile(scaling.inputs(train.X), [0, 100]),
-            "the lowest and highest training input",
-            {text: [x.min(), x.max()] for text, x in inputs.items()},
-            tolerance=1e-5,
-        )
+        mistakes = unscaled(train, scaling)
+        for words, part in parts.items():
+            mistakes[words] = Scaling.fit(part, StandardScaler()).apply(part)
+        for name, part in [("validation months", earlier), ("test period", samples)]:
+            leaky = Scaling.fit(part, StandardScaler())
+            mistakes[f"Your scaler saw the {name}."] = leaky.apply(train)
+        lessons.expect(scaling.apply(train), epochs, mistakes)
 
         later, n = samples[len(train) :], len(validation)
         scaled = model.predict_on_batch(scaling.inputs(later.X))
@@ -619,7 +599,7 @@ def check(validation_mae, *, rng):
             ],
             "Your validation months run on into the test period.": miss,
             "The month at `test_start` belongs to the test period.": miss[: n + 1],
-            f"You cut the rows before making windows and lost the first {window} "
+            "You cut the rows before making windows and lost the first validation "
             "targets, so different windows are scored on different months.": miss[
                 window:n
             ],
@@ -652,7 +632,7 @@ def validation_mae(model, returns, window, start, test_start, epochs):
 
 
 # %% tags=["wrong"]
-# says: lost the first 6 targets
+# says: lost the first validation targets
 def validation_mae(model, returns, window, start, test_start, epochs):
     before = returns[returns.index < test_start]
     train = make_windows(before[before.index < start], window=window)
@@ -682,6 +662,28 @@ def validation_mae(model, returns, window, start, test_start, epochs):
     model.fit(*scaling.apply(train), epochs=epochs, verbose=0)
     forecast = scaling.restore(model.predict_on_batch(scaling.inputs(test.X)))
     return np.abs(forecast - test.y).mean()
+
+
+# %% tags=["wrong"]
+# says: trained on unscaled targets
+def validation_mae(model, returns, window, start, test_start, epochs):
+    earlier, _ = split_at(make_windows(returns, window=window), test_start)
+    train, validation = split_at(earlier, start)
+    scaling = Scaling.fit(train, StandardScaler())
+    model.fit(scaling.inputs(train.X), train.y, epochs=epochs, verbose=0)
+    forecast = scaling.restore(model.predict_on_batch(scaling.inputs(validation.X)))
+    return np.abs(forecast - validation.y).mean()
+
+
+# %% tags=["right"]
+def validation_mae(model, returns, window, start, test_start, epochs):
+    samples = make_windows(returns[returns.index < test_start], window=window)
+    train, held = split_at(samples, start)
+    scaling = Scaling.fit(train, StandardScaler())
+    X, y = scaling.inputs(train.X), scaling.targets(train.y)
+    model.fit(X, y, 8, epochs, verbose=0, validation_data=scaling.apply(held))
+    forecast = scaling.restore(model.predict(scaling.inputs(held.X), verbose=0))
+    return (returns[start:].iloc[: len(held)] - forecast[:, 0]).abs().mean()
 
 
 # %% tags=["right"]

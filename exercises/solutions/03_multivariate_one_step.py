@@ -132,6 +132,7 @@ def check(volume_changes, *, rng):
     for n, holes in [(8, []), (12, [3, 4, 5]), (30, [1, 17, 29])]:
         cases += [rng.integers(10**8, 10**9, n)]
         cases[-1][holes] = 0
+    cases += [np.array([3, 1, 0, 0, 8, 2])]  # a thinly traded share
     for values in cases:
         volume = pd.Series(values, pd.bdate_range("2021-01-04", periods=len(values)))
         known = volume.where(volume > 0)
@@ -140,6 +141,10 @@ def check(volume_changes, *, rng):
         mistakes = [
             ("The 0 is still read as a real volume.", np.diff(np.log1p(volume))),
             ("Filling backwards reads a later day's volume.", np.diff(logs.bfill())),
+            (
+                "Once the holes are filled, take `np.log`, not `np.log1p`.",
+                np.diff(np.log1p(known.ffill())),
+            ),
             (leak, np.diff(np.log(known.interpolate()))),
             (leak.replace("Interpolating", "That"), np.diff(logs.interpolate())),
             ("You dropped the unrecorded day: keep its row.", np.diff(logs.dropna())),
@@ -551,7 +556,8 @@ for strength in (0, 0.1):
         print(f"Strength {strength}, {' and '.join(columns)}: skill {skill:.1%}")
 
 # %% tags=["check"]
-from lib.course.exercises.checks import Wrong, allow_lib, expect, show
+from lib.course.exercises.checks import Wrong, allow_lib, end_of_part, expect, show
+from lib.course.exercises.lessons import Lessons, unscaled
 
 
 @allow_lib
@@ -583,58 +589,34 @@ def check(plant, input_skill, *, rng):
                 "Drop the first row, which has no day before it.": np.r_[np.nan, right],
             },
         )
-        expect(planted["Volume"], volume[1:], "Volume, which should stay as it was")
-
-    class Watched(keras.Sequential):
-        def fit(self, x=None, y=None, *arguments, **options):
-            if np.shape(x)[1:] != self.input_shape[1:]:
-                raise Wrong(
-                    "Make windows of 5 days from `columns` only: expected shape "
-                    f"(samples, 5, {self.input_shape[2]}) but got {np.shape(x)}."
-                )
-            history = super().fit(x, y, *arguments, **options)
-            self.fits.append((np.array(x), np.array(y), len(history.epoch)))
-            return history
+        for name in ("Open", "Volume"):
+            kept = changes[name].iloc[1:]
+            expect(planted[name], kept, f"{name}, which should stay as it was")
+    end_of_part()
 
     for columns, epochs in [(["Volume", "Close"], 2), (["Close"], 1)]:
-        layers = [keras.layers.SimpleRNN(2), keras.layers.Dense(1)]
-        model = Watched([keras.Input((5, len(columns))), *layers])
-        model.compile("sgd", "mse", run_eagerly=True)  # cheaper than tracing
-        model.fits = []
+        layers = [keras.layers.Flatten(), keras.layers.Dense(1)]
+        model = keras.Sequential([keras.Input((5, len(columns))), *layers])
+        model.compile("sgd", "mse", run_eagerly=True)
         changes = frame(rng.normal(0.005, [0.01, 0.02, 0.2], (50, 3)))
         start = changes.index[35]
         samples = make_windows(changes[columns], changes["Close"], window=5)
         train, validation = split_at(samples, start)
-        scaling = Scaling.fit(train, RobustScaler())
+        scaling, lessons = Scaling.fit(train, RobustScaler()), Lessons(model)
         answer = input_skill(model, changes, columns, start, epochs)
 
-        if sum(done for *_, done in model.fits) != epochs:
-            raise Wrong(f"Train the model that you are given, for epochs = {epochs}.")
-        X, y, _ = model.fits[0]
-        if len(X) != len(train):
-            raise Wrong(
-                f"You trained on {len(X)} samples; {len(train)} have a target before "
-                "`start`."
-            )
-        other = make_windows(changes[columns], changes["Volume"], window=5)[
-            : len(train)
-        ]
-        targets = {
-            "You trained on unscaled returns.": train.y,
-            "Your scaler saw the validation days.": Scaling.fit(
-                samples, RobustScaler()
-            ).apply(train)[1],
-            "Your target is the first of `columns`, not `Close`.": Scaling.fit(
-                other, RobustScaler()
-            ).apply(other)[1],
-        }
-        expect(
-            [y.min(), y.max()],
-            np.percentile(scaling.apply(train)[1], [0, 100]),
-            "the lowest and highest training target",
-            {text: [t.min(), t.max()] for text, t in targets.items()},
-            tolerance=1e-5,
+        other, _ = split_at(
+            make_windows(changes[columns], changes[columns[0]], window=5), start
         )
+        mistakes = unscaled(train, scaling) | {
+            "Your scaler saw the validation days.": (
+                Scaling.fit(samples, RobustScaler()).apply(train)
+            ),
+            "Your target is the first of `columns`, not `Close`.": (
+                Scaling.fit(other, RobustScaler()).apply(other)
+            ),
+        }
+        lessons.expect(scaling.apply(train), epochs, mistakes)
 
         scaled = model.predict_on_batch(scaling.inputs(validation.X))
         forecast, median = scaling.restore(scaled), np.median(train.y)

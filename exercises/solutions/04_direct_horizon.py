@@ -141,25 +141,31 @@ def direct_windows(values, window, horizon):
 # extra step of horizon costs just one.
 
 # %% tags=["check"]
-from lib.course.exercises.checks import Wrong, expect, show, unpack
+from lib.course.exercises.checks import expect, require, show, unpack
 
 
 def check(direct_windows, *, rng):
     cases = [(np.arange(10.0, 19), 2, 3)]
     sizes = [(12, 4, 1), (8, 3, 5), (40, 1, 7)]
-    cases += [(rng.integers(1, 99, n) * 1.0, w, h) for n, w, h in sizes]
-    for case, (values, window, horizon) in enumerate(cases):
+    cases += [(rng.permutation(99)[:n] * 1.0, w, h) for n, w, h in sizes]
+    for values, window, horizon in cases:
         answer = direct_windows(values, window, horizon)
         X, y = map(np.asarray, unpack(answer, "X", "y"))
         example = f"{show(values)} with a window of {window} and a horizon of {horizon}"
         right = make_windows(values, window=window, horizon=horizon)
-        if case == 0 and X.size and y.size == len(X):  # consecutive values count rows
-            ahead = y.flat[0] - X[0].max()
-            if ahead != horizon:
-                raise Wrong(
-                    f"Your horizon is {ahead:g}: count from the window's last row.\n"
-                    f"For {example}, you pair {show(X[0].ravel())} with {show(y[0])}."
-                )
+        row = {value: row for row, value in enumerate(values)}
+        if X.size and y.size == len(X) and {y.flat[0], *X[0].flat} <= set(row):
+            ahead = row[y.flat[0]] - max(row[value] for value in X[0].flat)
+            advice = "count from the window's last row."
+            require(
+                ahead == horizon,
+                f"For {example}, you pair {show(X[0].ravel())} with {show(y[0])}.",
+                {
+                    f"Your horizon is one too long: {advice}": ahead == horizon + 1,
+                    f"Your horizon is one too short: {advice}": ahead == horizon - 1,
+                    "Your target is always the next row.": ahead == 1,
+                },
+            )
         mistakes = {
             "You dropped the last sample: the final row is a target too.": right.y[:-1],
             "You dropped the first sample.": right.y[1:],
@@ -170,7 +176,7 @@ def check(direct_windows, *, rng):
 
 
 # %% tags=["wrong"]
-# says: Your horizon is 4
+# says: Your horizon is one too long
 def direct_windows(values, window, horizon):
     X = np.array([values[i - window : i] for i in range(window, len(values) - horizon)])
     return X[..., None], values[window + horizon :, None]
@@ -329,8 +335,8 @@ def check(split_origins, *, rng):
                 "A target at `test_start` is in the test.": origins[targets > start],
             },
         )
-        late = f"You train on a target that is not known at row {first}."
-        wide = f"Your gap is one too wide: a target at row {first} is known in time."
+        late = "You train on a target that is not known at the first test origin."
+        wide = "Your gap is one too wide: a target on the first test origin is known."
         expect(
             train,
             origins[targets <= first],
@@ -490,49 +496,31 @@ for horizon in (2, 20):
     print(f"{horizon} days ahead: MAE {error:.2f}, skill {1 - error / baseline:.0%}")
 
 # %% tags=["check"]
-from lib.course.exercises.checks import Wrong, allow_lib, expect
+from lib.course.exercises.checks import allow_lib, expect
+from lib.course.exercises.lessons import Lessons, unscaled
 
 
 @allow_lib
 def check(direct_prices, *, rng):
-    class Watched(keras.Sequential):
-        def fit(self, x=None, y=None, *arguments, **options):
-            history = super().fit(x, y, *arguments, **options)
-            self.fits.append((np.array(x), np.array(y), len(history.epoch)))
-            return history
-
-    model = Watched(
-        [keras.Input((4, 1)), keras.layers.SimpleRNN(3), keras.layers.Dense(1)]
-    )
-    model.compile("adam", "mse", run_eagerly=True)  # quicker, for so few batches
     for horizon, epochs in [(3, 2), (5, 1)]:
+        layers = [keras.layers.Flatten(), keras.layers.Dense(1)]
+        model = keras.Sequential([keras.Input((4, 1)), *layers])
+        model.compile("adam", "mse", run_eagerly=True)
         close = pd.Series(100 * np.exp(rng.normal(0.01, 0.03, 50).cumsum()))
         total = np.log(close).diff(horizon).dropna()
         daily = log_changes(close).loc[total.index]
         samples = make_windows(daily, total, window=4, horizon=horizon)
         train, test = split_at(samples, 44)
-        scaling = Scaling.fit(train, StandardScaler())
-        model.fits = []
+        scaling, lessons = Scaling.fit(train, StandardScaler()), Lessons(model)
         answer = direct_prices(model, train, test, close, epochs)
 
-        if sum(done for *_, done in model.fits) != epochs:
-            raise Wrong(f"Train the model that you are given, for epochs = {epochs}.")
-        X, y, _ = model.fits[0]
-        if len(X) != len(train):
-            raise Wrong(f"You trained on {len(X)} samples; `train` has {len(train)}.")
-        expect(
-            [X.std(), y.std()],
-            [part.std() for part in scaling.apply(train)],
-            "the standard deviations of the training inputs and targets",
-            {"You trained on unscaled values.": [train.X.std(), train.y.std()]},
-            tolerance=1e-5,
-        )
+        lessons.expect(scaling.apply(train), epochs, unscaled(train, scaling))
         scaled = model.predict_on_batch(scaling.inputs(test.X)).ravel()
         returns = scaling.restore(scaled)
         start, growth = close.loc[test.origins].to_numpy(), np.exp(returns)
         refitted = Scaling.fit(test, StandardScaler())
         leaky = refitted.restore(model.predict_on_batch(refitted.inputs(test.X)))
-        unscaled = scaling.restore(model.predict_on_batch(test.X))
+        raw = scaling.restore(model.predict_on_batch(test.X))
         prices = close.to_numpy()
         expect(
             np.squeeze(answer),
@@ -543,7 +531,7 @@ def check(direct_prices, *, rng):
                 "Your returns are still in scaled units.": start * np.exp(scaled),
                 "These are log returns: use `np.exp`.": start * (1 + returns),
                 "Your scaler saw the test rows.": start * np.exp(leaky.ravel()),
-                "You did not scale the test windows.": start * np.exp(unscaled.ravel()),
+                "You did not scale the test windows.": start * np.exp(raw.ravel()),
                 "You started from the price on the target day, not at the origin.": (
                     prices[test.origins + horizon] * growth
                 ),

@@ -159,7 +159,7 @@ def check(path_windows, *, rng):
             "Your paths skip the first step after the origin.": right.y[1:],
             "You dropped the last sample: the final row is a target too.": right.y[:-1],
             "You kept only the last step, as for a direct forecast.": right.y[:, -1],
-            f"Take the targets from column {column}.": rows[at, 0],
+            "Your targets come from the first column, not from `column`.": rows[at, 0],
         }
         expect(y, right.y, f"y from {example}", mistakes)
         narrow = {"The windows should hold every feature.": right.X[:, :, column]}
@@ -488,18 +488,12 @@ print(pd.DataFrame(errors, pd.RangeIndex(1, 11, name="MAE at step")).round(3))
 
 # %% tags=["check"]
 from lib.course.exercises.checks import Wrong, allow_lib, expect
+from lib.course.exercises.lessons import Lessons, unscaled
 
 
 @allow_lib
 def check(mae_by_step, *, rng):
-    fits = []
-
-    class Watched(keras.Sequential):
-        def fit(self, x=None, y=None, *arguments, **options):
-            history = super().fit(x, y, *arguments, **options)
-            fits.append((self, np.array(x), np.array(y), len(history.epoch)))
-            return history
-
+    built = []
     for steps, epochs in [(3, 2), (5, 1)]:
 
         def build(outputs, steps=steps):
@@ -508,45 +502,41 @@ def check(mae_by_step, *, rng):
                     f"You need an output for each step: these paths have {steps}, and "
                     f"you asked for {outputs}."
                 )
-            layers = [keras.layers.SimpleRNN(3), keras.layers.Dense(steps)]
-            model = Watched([keras.Input((4, 1)), *layers])
-            model.compile("adam", "mse", run_eagerly=True)  # quicker, for few batches
+            layers = [keras.layers.Flatten(), keras.layers.Dense(steps)]
+            model = keras.Sequential([keras.Input((4, 1)), *layers])
+            model.compile("adam", "mse", run_eagerly=True)
+            built.append((model, Lessons(model)))
             return model
 
-        values = 100 + rng.normal(2, 3, 50).cumsum()
+        # Swings that widen, so that any forecast misses the test both up and down.
+        swings = np.resize([1, 1, -1], 50) * np.geomspace(1, 50, 50)
+        values = 100 + swings * rng.uniform(0.5, 1, 50)
         samples = make_windows(values, window=4, horizon=steps, path=True)
         train, test = split_at(samples, 38)
         scaling = Scaling.fit(train, StandardScaler())
-        fits.clear()
+        built.clear()
         answer = mae_by_step(build, train, test, epochs)
 
-        if sum(done for *_, done in fits) != epochs:
+        trained = [(model, lessons) for model, lessons in built if lessons.epochs]
+        if len(trained) != 1:
             raise Wrong(f"Train one model from `build`, for epochs = {epochs}.")
-        model, X, y, _ = fits[0]
-        if len(X) != len(train):
-            raise Wrong(f"You trained on {len(X)} samples; `train` has {len(train)}.")
-        expect(
-            [X.std(), y.std()],
-            [part.std() for part in scaling.apply(train)],
-            "the standard deviations of the training inputs and targets",
-            {"You trained on unscaled values.": [train.X.std(), train.y.std()]},
-            tolerance=1e-5,
-        )
+        model, lessons = trained[0]
+        lessons.expect(scaling.apply(train), epochs, unscaled(train, scaling))
         scaled = model.predict_on_batch(scaling.inputs(test.X))
         sizes = np.abs(scaling.restore(scaled) - test.y)
         refitted = Scaling.fit(test, StandardScaler())
         leaky = refitted.restore(model.predict_on_batch(refitted.inputs(test.X)))
-        unscaled = scaling.restore(model.predict_on_batch(test.X))
+        raw = scaling.restore(model.predict_on_batch(test.X))
         misses = {
             "These errors are still in scaled units.": scaled - scaling.apply(test)[1],
             "You compared scaled forecasts with unscaled targets.": scaled - test.y,
             "Your scaler saw the test rows.": leaky - test.y,
-            "You did not scale the test windows.": unscaled - test.y,
+            "You did not scale the test windows.": raw - test.y,
         }
         mistakes = {said: np.abs(miss).mean(axis=0) for said, miss in misses.items()}
         mistakes["You averaged over the steps as well."] = sizes.mean()
         mistakes["You have an MAE for each sample, not each step."] = sizes.mean(axis=1)
-        example = f"paths of {steps} steps on a series that rises from about 100"
+        example = f"paths of {steps} steps on a series that swings about 100"
         expect(answer, sizes.mean(axis=0), example, mistakes, tolerance=1e-5)
 
 

@@ -240,13 +240,14 @@ def check(recent_change, *, rng):
         cases.append((rng.normal(size=45).cumsum(), *rest))
     for y, origin, horizon, count in cases:
         means = pd.Series(y).diff(horizon).rolling(count).mean()  # by the last row used
-        mistakes = {
-            f"Your last change ends on row {row}, after the origin.": means[row]
-            for row in range(origin + 1, len(y))
+        late = {
+            "Your last change starts on the origin, and ends after it.": horizon,
+            "Your last change starts in time, but ends after the origin.": horizon - 1,
+            "One row back is not enough: you still read after the origin.": horizon - 2,
+            "Your last change ends one row after the origin.": 1,
+            "No leak, but the change that ends on the origin is known too.": -1,
         }
-        mistakes["No leak, but the change that ends on the origin is known too."] = (
-            means[origin - 1]
-        )
+        mistakes = {words: means[origin + rows] for words, rows in late.items()}
         expect(
             recent_change(y, origin, horizon, count),
             means[origin],
@@ -316,46 +317,50 @@ def looks_ahead(feature, y, cutoff):
 # past.
 
 # %% tags=["check"]
-from lib.course.exercises.checks import Wrong
+from lib.course.exercises.checks import Wrong, quote, require, share_inputs
 
 
+@share_inputs
 def check(looks_ahead, *, rng):
-    edges = "Alter only the rows after the cutoff, and compare only those up to it."
+    def detect(feature, y, cutoff, pushes=(1000, -1000), alter=1, see=1, nan=True):
+        later = np.arange(len(y)) >= cutoff + alter
+        runs = [feature(y + push * later)[: cutoff + see] for push in (0, *pushes)]
+        return not np.allclose(runs[1:], runs[0], equal_nan=nan)
+
+    slips = {
+        "Push the future up too.": {"pushes": [-1000]},
+        "Push the future down too.": {"pushes": [1000]},
+        "Alter only the rows after the cutoff, and compare only those up to it.": {
+            "alter": 0
+        },
+        "Compare the entry at the cutoff too, and alter the very next row.": {"see": 0},
+        "An entry that is NaN in both runs has not changed.": {"nan": False},
+    }
     features = {
-        "each row's own value": (lambda y: y * 1, False, edges),
-        "a trailing mean": (
-            lambda y: pd.Series(y).rolling(3).mean().to_numpy(),
-            False,
-            "Its first entries are NaN in both runs, which is no change.",
-        ),
-        "the next row's value": (
-            lambda y: np.append(y[1:], 0),
-            True,
-            "Only the entry at the cutoff moves: include it, and alter the very next row.",
-        ),
-        "the distance from the maximum": (
-            lambda y: y - y.max(),
-            True,
-            "Push the future up too.",
-        ),
-        "the distance from the minimum": (
-            lambda y: y - y.min(),
-            True,
-            "Push the future down too.",
-        ),
-        "the running maximum": (np.maximum.accumulate, False, edges),
+        "each row's own value": (lambda y: y * 1, False),
+        "a trailing mean": (lambda y: pd.Series(y).rolling(3).mean().to_numpy(), False),
+        "the next row's value": (lambda y: np.append(y[1:], 0), True),
+        "the distance from the maximum": (lambda y: y - y.max(), True),
+        "the distance from the minimum": (lambda y: y - y.min(), True),
+        "the running maximum": (np.maximum.accumulate, False),
     }
     for size, cutoff in [(8, 4), (30, int(rng.integers(5, 25)))]:
         y = np.append([-9, 9], rng.uniform(-5, 5, size - 2))
-        for name, (feature, leaks, advice) in features.items():
+        for name, (feature, leaks) in features.items():
             given = y.copy()
             answer = looks_ahead(feature, given, cutoff)
-            if not np.array_equal(given, y):
+            if not np.allclose(given, y):
                 raise Wrong("You changed the caller's `y`. Alter a copy.")
             if not isinstance(answer, bool | np.bool_):
-                raise Wrong(f"Return True or False, not {answer!r:.60}.")
-            if answer != leaks:
-                raise Wrong(f"For {name}, expected {leaks} but got {answer}. {advice}")
+                raise Wrong(f"Return True or False, not {quote(answer)}.")
+            require(
+                answer == leaks,
+                f"For {name}, expected {leaks} but got {answer}.",
+                {
+                    words: detect(feature, y, cutoff, **slip) == answer
+                    for words, slip in slips.items()
+                },
+            )
 
 
 # %% tags=["wrong"]
@@ -380,6 +385,16 @@ def looks_ahead(feature, y, cutoff):
     later = np.arange(len(y)) > cutoff
     runs = [feature(y + push * later) for push in (1000, -1000)]
     return any((np.abs(run - feature(y))[:cutoff] > 1e-9).any() for run in runs)
+
+
+# %% tags=["wrong"]
+# says: changed the caller's `y`
+def looks_ahead(feature, y, cutoff):
+    before, moved = feature(y)[: cutoff + 1], []
+    for push in (1000, -2000):
+        y[cutoff + 1 :] += push
+        moved.append(not np.allclose(before, feature(y)[: cutoff + 1], equal_nan=True))
+    return any(moved)
 
 
 # %% tags=["right"]

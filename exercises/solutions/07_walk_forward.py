@@ -67,6 +67,8 @@ def check(expected_mae, *, rng):
             {
                 "You averaged the forecasts, which scores an ensemble.": ensemble,
                 "That is the luckiest seed.": each.min(),
+                "Misses up and down cancelled.": np.mean(actual - forecasts),
+                "You kept the signs of the misses.": np.mean(forecasts - actual),
             },
         )
 
@@ -81,6 +83,12 @@ def expected_mae(actual, forecasts):
 # says: luckiest seed
 def expected_mae(actual, forecasts):
     return np.abs(forecasts - actual).mean(axis=1).min()
+
+
+# %% tags=["wrong"]
+# says: cancelled
+def expected_mae(actual, forecasts):
+    return np.mean(actual - forecasts)
 
 
 # %% tags=["right"]
@@ -240,17 +248,15 @@ def holm(p_values):
 # from passing when a stronger one has failed.
 
 # %% tags=["check"]
-from statsmodels.stats.multitest import multipletests
-
 from lib.course.exercises.checks import expect, show
 
 
 def check(holm, *, rng):
     cases = [np.array([0.04, 0.01, 0.03]), np.array([0.9, 0.6])]
     for p in cases + [rng.random(m) ** 3 for m in (1, 6, 20)]:
-        right = multipletests(p, method="holm")[1]
         scaled = p * (len(p) - p.argsort().argsort())
         uncapped = [scaled[p <= value].max() for value in p]
+        right = np.minimum(uncapped, 1)
         expect(
             holm(p.copy()),
             right,
@@ -400,6 +406,12 @@ def final_wealth(held, changes, cost):
 # says: earned a refund
 def final_wealth(held, changes, cost):
     return np.prod((1 + held * changes) * (1 - cost * np.diff(held, prepend=0)))
+
+
+# %% tags=["wrong"]
+# says: sales were free
+def final_wealth(held, changes, cost):
+    return np.prod(1 + held * changes) * (1 - cost) ** sum(np.diff(held, prepend=0) > 0)
 
 
 # %% tags=["right"]

@@ -211,16 +211,14 @@ def check(conformal_radius, *, rng):
         n, sizes = len(errors), np.append(np.sort(np.abs(errors)), [np.inf, np.inf])
         rank = -(-(n + 1) * level // 100)
         short = -(-n * level // 100)
+        signed = np.append(np.sort(errors), np.inf)
         mistakes = {
-            "You sorted the errors with their signs.": np.sort(errors)[
-                min(rank, n) - 1
-            ],
+            "You sorted the errors with their signs.": signed[rank - 1],
             "One rank too high: rank 1 is at index 0.": sizes[rank],
             "Too low a rank: use n + 1, and round up.": sizes[short - 1],
             "`np.quantile` interpolates.": np.quantile(sizes[:n], level / 100),
+            "When the errors are too few, return `np.inf`.": sizes[min(rank, n) - 1],
         }
-        if rank > n:
-            mistakes = {"These errors are too few: return `np.inf`.": sizes[n - 1]}
         example = f"the errors {show(errors)} at {level}%"
         expect(conformal_radius(errors, level), sizes[rank - 1], example, mistakes)
 
@@ -447,30 +445,23 @@ for name, days in {"Real": real, "Shuffled": shuffled}.items():
 
 # %% tags=["check"]
 from lib.course.exercises.checks import Wrong, expect
+from lib.course.exercises.lessons import Lessons
 
 
 def check(fit_interval, *, rng):
-    class Watched(keras.Sequential):
-        epochs_done = 0
-
-        def fit(self, *arguments, **options):
-            history = super().fit(*arguments, **options)
-            self.epochs_done += len(history.epoch)
-            return history
-
     def pinball(miss, *probabilities):
         p = np.array(probabilities)
         return np.maximum(p * miss, (p - 1) * miss).mean()
 
     for level, epochs in [(80, 2), (50, 1)]:
-        model = Watched(
+        model = keras.Sequential(
             [keras.Input((3, 1)), keras.layers.Flatten(), keras.layers.Dense(2)]
         )
         X, y = (rng.normal(size=s).astype("float32") for s in [(32, 3, 1), (32, 1)])
+        lessons = Lessons(model)
         if fit_interval(model, X, y, level, epochs) is not model:
             raise Wrong("Return the model that you were given.")
-        if model.epochs_done != epochs:
-            raise Wrong(f"Fit the model for epochs = {epochs}.")
+        lessons.expect((X, y), epochs)
 
         ends = (rng.normal(size=(32, 2)) + np.array([-1, 2])).astype("float32")
         truth, forecast = map(keras.ops.convert_to_tensor, (y, ends))

@@ -356,12 +356,12 @@ def forecast_shapes(predict, windows):
 # of series.
 
 # %% tags=["check"]
-from lib.course.exercises.checks import Wrong, expect, show
+from lib.course.exercises.checks import expect, show
 
 
 def check(forecast_shapes, *, rng):
     cases = [np.array([[1.0, 3], [100, 300], [8, 4]])]
-    cases += [rng.normal(size=(4, 6)) * [[1], [10], [100], [1000]]]
+    cases += [rng.normal(size=(4, 6)) * [[0.01], [1], [100], [1000]]]
     cases += [np.array([[5.0, 5, 5], [1, 2, 6]])]
     for windows in cases:
         example = f"the windows {show(windows)}"
@@ -371,17 +371,17 @@ def check(forecast_shapes, *, rng):
             centred = windows - windows.mean(axis, keepdims=True)
             return centred / np.where(spread > 0, spread, 1)
 
-        def predict(X, example=example):
-            if not np.isfinite(X).all():
-                raise Wrong(f"For {example}, you divided by a spread of zero.")
+        def predict(X, example=example, windows=windows):
+            centred = windows - windows.mean(1, keepdims=True)
             mistakes = {
                 "You scaled all the windows together.": scaled(None),
                 "You scaled each column, and a window is a row.": scaled(0),
+                "You divided by a spread of zero.": centred / windows.std(1)[:, None],
             }
             expect(X, scaled(1), f"what `predict` gets from {example}", mistakes)
             return np.asarray(X)[:, -1:] + [1, 2]
 
-        shapes = predict(scaled(1))
+        shapes = scaled(1)[:, -1:] + [1, 2]
         mean, spread = windows.mean(1, keepdims=True), windows.std(1, keepdims=True)
         with np.errstate(invalid="ignore"):
             got = forecast_shapes(predict, windows)

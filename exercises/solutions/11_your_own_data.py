@@ -72,7 +72,7 @@ def possible_orders(left, middle):
 # dates that it can read and leaves the rest.
 
 # %% tags=["check"]
-from lib.course.exercises.checks import Wrong, unpack
+from lib.course.exercises.checks import Wrong, require, unpack
 
 
 def check(possible_orders, *, rng):
@@ -86,18 +86,26 @@ def check(possible_orders, *, rng):
             raise Wrong("Give two truth values for the whole column, not for each row.")
         got = bool(got[0]), bool(got[1])
         right = bool(max(middle) <= 12), bool(max(left) <= 12)
-        if got == right:
-            continue
-        if all(right) and 12 in [*left, *middle]:
-            fault = "12 can be a month."
-        elif all(right):
-            fault = "Nothing here rules out either order, so do not guess."
-        elif got == right[::-1]:
-            fault = "Your two answers are the wrong way round."
-        else:
-            fault = "One number above 12 rules an order out for the whole column."
         dates = ", ".join(f"{a:02}/{b:02}" for a, b in zip(left, middle, strict=True))
-        raise Wrong(f"{fault}\nFor {dates}, expected {right} but got {got}.")
+        mistakes = {
+            "12 can be a month.": (max(middle) < 12, max(left) < 12),
+            "When both orders are possible, do not guess.": (not right[1], right[1]),
+            "Both orders may be possible, or neither.": (right[0], not right[0]),
+            "Your two answers are the wrong way round.": right[::-1],
+            "One row does not speak for the whole column.": (
+                middle[0] <= 12,
+                left[0] <= 12,
+            ),
+            "One number above 12 rules an order out.": (
+                min(middle) <= 12,
+                min(left) <= 12,
+            ),
+        }
+        require(
+            got == right,
+            f"For {dates}, expected {right} but got {got}.",
+            {words: got == result for words, result in mistakes.items()},
+        )
 
 
 # %% tags=["wrong"]
@@ -516,7 +524,7 @@ for origins, error in zip([earlier, later], errors, strict=True):
 
 # %% tags=["check"]
 from lib.baselines import HistoricMedian
-from lib.course.exercises.checks import Wrong, allow_lib, expect, unpack
+from lib.course.exercises.checks import allow_lib, expect, require, unpack
 
 
 @allow_lib
@@ -538,11 +546,11 @@ def check(choose_and_report, *, rng):
             f"MAEs of {choosing.round(2).to_dict()} on the earlier stretch and "
             f"{testing.round(2).to_dict()} on the later"
         )
-        if name != best:
-            raise Wrong(
-                f"Choose on the earlier stretch alone. For {example}, the choice is "
-                f"{best!r}, not {name!r}."
-            )
+        require(
+            name == best,
+            f"For {example}, the choice is {best!r}, not {name!r}.",
+            {"Choose the lowest MAE, on the earlier stretch alone.": name in models},
+        )
         expect(first, choosing[best], f"the earlier MAE, with {example}")
         once = backtest(series, models, earlier.append(later))[len(earlier) :]
         expect(
@@ -657,7 +665,7 @@ def forecast(series, origins, horizon):
 # %% tags=["check"]
 import warnings
 
-from lib.course.exercises.checks import Wrong, allow_lib, unpack
+from lib.course.exercises.checks import Wrong, allow_lib, quote, unpack
 from lib.errors import RangeWarning
 from lib.evaluation import check_leaks
 
@@ -684,7 +692,7 @@ def run(forecast, series, horizon):
     if (arrays[1] > arrays[2]).any():
         raise Wrong("`low` is above `high`. Return point, low, high, claim.")
     if not isinstance(claim, bool | np.bool_):
-        raise Wrong(f"`claim` should be True or False, not {claim!r:.60}.")
+        raise Wrong(f"`claim` should be True or False, not {quote(claim)}.")
     return *arrays, bool(claim)
 
 

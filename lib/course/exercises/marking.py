@@ -4,6 +4,7 @@ import ast
 import inspect
 import linecache
 import os
+import re
 import sys
 import traceback
 from collections.abc import Callable, Sequence
@@ -18,11 +19,13 @@ import numpy as np
 import pandas as pd
 
 import lib
-from lib.course.exercises.checks import Wrong
+from lib.course.exercises.checks import Wrong, every_case
 from lib.course.exercises.master import Exercise
+from lib.course.exercises.seeding import seeded
 
 Status = Literal["correct", "wrong", "crashed", "not attempted"]
 LIB = f"{Path(lib.__file__).parent}{os.sep}"
+ADDRESS = re.compile(r" at 0x[0-9a-fA-F]*")  # differs from one run to the next
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,12 @@ class _Crash(Exception):
     """The answer raised an exception of its own."""
 
 
-def mark(exercise: Exercise, answers: Sequence[Any]) -> Mark:
-    """Check ``answers``, which hold a value for each of the exercise's names."""
+def mark(exercise: Exercise, answers: Sequence[Any], seed: int = 0) -> Mark:
+    """Check ``answers``, which hold a value for each of the exercise's names.
+
+    The same answers always get the same mark and message. Another ``seed`` gives the
+    check other cases, which is for testing it.
+    """
     scope: dict[str, Any] = {}
     exec(f"{exercise.given}\n{exercise.check}", scope)
     names = exercise.names
@@ -50,20 +57,12 @@ def mark(exercise: Exercise, answers: Sequence[Any]) -> Mark:
     if untouched:
         return Mark("not attempted", f"`{untouched[0]}` is still as it was given.")
     check = scope["check"]
-    allows_lib = getattr(check, "allows_lib", False)
     watched = [
-        _watched(name, answer, allows_lib) if callable(answer) else answer
+        _watched(name, answer, check) if callable(answer) else answer
         for name, answer in zip(names, answers, strict=True)
     ]
-    try:
-        return Mark("correct", check(*watched, **_generator(check)) or "")
-    except Wrong as mistake:
-        return Mark("wrong", str(mistake))
-    except _Crash as crash:
-        return Mark("crashed", str(crash))
-    except Exception as error:
-        form = "Your result does not have the form that the task asks for"
-        return Mark("wrong", f"{form} ({describe(error)}).")
+    result = _judge(check, watched, seed)
+    return Mark(result.status, ADDRESS.sub("", result.message))
 
 
 def execute(source: str, name: str, scope: dict[str, Any]) -> None:
@@ -76,10 +75,20 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {str(error)[:300]}".removesuffix(": ")
 
 
-def _generator(check: Callable) -> dict[str, np.random.Generator]:
-    """Seeded, so that an answer gets the same mark every time."""
+def _judge(check: Callable, answers: Sequence[Any], seed: int) -> Mark:
     wanted = "rng" in inspect.signature(check).parameters
-    return {"rng": np.random.default_rng(0)} if wanted else {}
+    options = {"rng": np.random.default_rng(seed)} if wanted else {}
+    try:
+        with seeded(seed), every_case():
+            praise = check(*answers, **options)
+    except Wrong as mistake:
+        return Mark("wrong", str(mistake))
+    except _Crash as crash:
+        return Mark("crashed", str(crash))
+    except Exception as error:
+        form = "Your result does not have the form that the task asks for"
+        return Mark("wrong", f"{form} ({describe(error)}).")
+    return Mark("correct", praise or "")
 
 
 def _untouched(answer: Any, starter: str) -> bool:
@@ -92,8 +101,10 @@ def _untouched(answer: Any, starter: str) -> bool:
     return written in given
 
 
-def _watched(name: str, answer: Any, allows_lib: bool) -> Callable:
+def _watched(name: str, answer: Any, check: Callable) -> Callable:
     """``answer``, with its crashes, empty results and calls to ``lib`` reported."""
+    allows_lib = getattr(check, "allows_lib", False)
+    shares_inputs = getattr(check, "shares_inputs", False)
 
     def call(*arguments: Any, **keywords: Any) -> Any:
         borrowed: list[str] = []
@@ -108,7 +119,7 @@ def _watched(name: str, answer: Any, allows_lib: bool) -> Callable:
         profiler = sys.getprofile()
         sys.setprofile(profiler if allows_lib else watch)
         try:
-            result = answer(*copies, **keywords)
+            result = answer(*(arguments if shares_inputs else copies), **keywords)
         except Wrong:
             raise  # from a stand-in that the check handed to the answer
         except (Exception, SystemExit) as error:
@@ -130,7 +141,8 @@ def _watched(name: str, answer: Any, allows_lib: bool) -> Callable:
 
 
 def _in_lib(file: str) -> bool:
-    return file.startswith(LIB) and not file.startswith(f"{LIB}course")
+    """``__init__`` only filters TensorFlow's notices, which come at odd moments."""
+    return file.startswith(LIB) and not file.startswith((f"{LIB}course", lib.__file__))
 
 
 def _sketch(argument: Any) -> str:
