@@ -13,7 +13,9 @@ def start(course: Course, options: Sequence[str]) -> int:
     """Serve the course until JupyterLab is shut down; return its exit status.
 
     The settings in ``jupyter/`` also turn off the lazy drawing of cells, under which
-    the numbers in any paragraph that is off the screen would not be filled in.
+    the numbers in any paragraph that is off the screen would not be filled in. They
+    let root start the server, as in a container; it still listens only on localhost,
+    and asks for its token.
     """
     settings = [str(Path(__file__).parent / "jupyter")]
     settings += filter(None, [os.environ.get("JUPYTER_CONFIG_PATH")])
