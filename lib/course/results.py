@@ -1,23 +1,55 @@
 """How a chapter names the figures and conclusions that its prose relies on."""
 
-from dataclasses import dataclass
+import html
+from dataclasses import dataclass, field
 from typing import Any
+from uuid import uuid4
 
 import pandas as pd
 from IPython.display import display
 
 METADATA_KEY = "course_results"
 HOLDS, FAILS = "", " ⚠ [NOT TRUE OF THIS RUN]"
+STALE = " [from an earlier run]"
+ALARM = "background: #b3261e; color: white; font-weight: bold; padding: 0.1em 0.4em"
+# JupyterLab would set each quote in a padded block of its own.
+INLINE = (
+    "div:has(> .myst-RenderedExpression), .myst-RenderedExpression,"
+    " .myst-RenderedExpression > div { display: inline !important; padding: 0 }"
+)
+NUMBERS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen "
+    "fourteen fifteen sixteen seventeen eighteen nineteen twenty"
+)
 
 
 @dataclass(frozen=True)
 class Quote:
-    """Text that shows in a notebook without quotation marks."""
+    """A result as a notebook's prose shows it.
+
+    When a run stops half-way, JupyterLab leaves the later paragraphs as they were, but
+    it has cleared the later outputs. So a quote is struck out and labelled unless its
+    ``receipt``, which is in the output of the cell that recorded it, is on the page.
+    """
 
     text: str
+    key: str = field(default_factory=lambda: uuid4().hex)
 
     def __repr__(self) -> str:
         return self.text
+
+    def _repr_html_(self) -> str:
+        text = html.escape(self.text)
+        if self.text == FAILS:
+            text = f'&nbsp;<mark style="{ALARM}">{text.strip()}</mark>'
+        return (
+            f'<span style="text-decoration: var(--{self.key}, line-through)">{text}'
+            f'</span><mark style="display: var(--{self.key}, inline)">{STALE}</mark>'
+        )
+
+    @property
+    def receipt(self) -> str:
+        return f"<style>:root {{ --{self.key}: none }} {INLINE}</style>"
 
 
 class Results:
@@ -45,6 +77,11 @@ class Results:
             text = value if isinstance(value, str) else _date(value)
             self._record(name, "text", text, text)
 
+    def spelled(self, **counts: int) -> None:
+        """Record whole numbers, such as settings, in words if they are up to twenty."""
+        words = dict(enumerate(NUMBERS.split()))
+        self.text(**{name: words.get(n, f"{n:,}") for name, n in counts.items()})
+
     def claim(self, **conclusions: bool) -> None:
         """Record whether each conclusion holds. Quoted, it shows only if it fails."""
         for name, holds in conclusions.items():
@@ -64,9 +101,11 @@ class Results:
     def _record(self, name: str, kind: str, value: Any, text: str) -> None:
         if hasattr(Results, name):
             raise ValueError(f"{name!r} is a method of Results; choose another name.")
-        setattr(self, name, Quote(text))
+        quote = Quote(text)
+        setattr(self, name, quote)
         record = {"name": name, "kind": kind, "value": value, "text": text}
-        display({"text/plain": ""}, raw=True, metadata={METADATA_KEY: record})
+        shown = {"text/plain": "", "text/html": quote.receipt}
+        display(shown, raw=True, metadata={METADATA_KEY: record})
 
 
 def _date(day: pd.Timestamp) -> str:

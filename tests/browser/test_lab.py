@@ -17,6 +17,23 @@ from lib.course.exercises import master, notebooks
 
 NAME = "01_simple_rnn"
 ROOT = Path(__file__).parents[2]
+SEEN = {"use_inner_text": True}  # leaves out what is not displayed
+SMALL = """\
+# %%
+from lib.course.results import Results
+
+r = Results()
+
+# %%
+SIZE = 4
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+r.exact(".0f", share=12 / SIZE)
+r.claim(small=12 / SIZE < 5)
+
+# %% [markdown]
+# A share is {eval}`r.share`, which is small{eval}`r.small`.
+"""
 
 
 @pytest.fixture
@@ -37,7 +54,7 @@ def lab(new_tab, course, tmp_path):
     (settings / "plugin.jupyterlab-settings").write_text('{"autosave": false}')
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    options = [f"--port={port}", "--no-browser", "--allow-root", "--ip=127.0.0.1"]
+    options = [f"--port={port}", "--no-browser", "--ip=127.0.0.1"]
     private = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR"]
     server = psutil.Popen(
         [
@@ -98,16 +115,49 @@ def test_a_chapter_opens_renders_runs_and_saves_without_a_diff(lab, course):
     sentence = lab.locator(".jp-MarkdownCell .myst", has_text="The wave will be at")
     expect(sentence).to_be_attached()
     run_all(lab)
-    expect(sentence).to_contain_text("The wave will be at −0.51 there")  # sin(100)
+    expect(sentence).to_contain_text("will be at −0.51 there", **SEEN)  # sin(100)
     expect(sentence.locator("aside", has_text="Three mistakes")).to_be_attached()
     expect(sentence).not_to_contain_text(":::")
     claimed = lab.locator(
         ".jp-MarkdownCell .myst", has_text="clearly beats persistence"
     )
-    expect(claimed).to_contain_text("clearly beats persistence, with an MAE of 0.0")
+    expect(claimed).to_contain_text("beats persistence, with an MAE of 0.0", **SEEN)
 
+    folded = lab.locator(".jp-CodeCell .jp-InputPlaceholder")
+    count = before.count(b"source_hidden")
+    expect(folded).to_have_count(count)
+    folded.first.locator(".jp-Placeholder-content").click()
+    expect(folded).to_have_count(count - 1)
     save(lab)
     assert chapter.stat().st_mtime_ns > written and chapter.read_bytes() == before
+
+
+def test_prose_marks_a_failed_claim_and_what_a_stopped_run_left(lab, course):
+    header = (course / "chapters" / f"{NAME}.py").read_text("utf-8").split("# %%")[0]
+    (course / "chapters" / "00_small.py").write_text(header + SMALL, "utf-8")
+    lab.reload()
+    open_notebook(lab, "00_small.py")
+    sentence = lab.locator(".jp-MarkdownCell .myst", has_text="A share is")
+    marks = sentence.locator("mark:visible")
+
+    def run_with(size):
+        lab.locator(".jp-CodeCell .cm-content", has_text="SIZE =").fill(
+            f"SIZE = {size}"
+        )
+        run_all(lab)
+
+    run_with(4)
+    expect(sentence).to_have_text("A share is 3, which is small.", **SEEN)
+    run_with(0)
+    expect(lab.get_by_text("division by zero").first).to_be_attached()
+    expect(marks).to_have_text(["[from an earlier run]"] * 2)
+    expect(sentence.get_by_text("3")).to_have_css(
+        "text-decoration-line", "line-through"
+    )
+    run_with(2)
+    expect(marks).to_have_text(["⚠ [NOT TRUE OF THIS RUN]"])
+    expect(marks).to_have_css("background-color", "rgb(179, 38, 30)")
+    expect(sentence).to_contain_text("A share is 6, which", **SEEN)
 
 
 def test_a_learner_is_corrected_takes_a_hint_and_gets_the_points(lab, course):

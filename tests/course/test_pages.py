@@ -15,7 +15,7 @@ def run(prose, *outputs, data="made-up data"):
         v4.new_output("display_data", metadata={METADATA_KEY: r}) for r in records
     ]
     code = v4.new_code_cell("plot()", outputs=[*recorded, *outputs])
-    return v4.new_notebook(cells=[v4.new_markdown_cell(prose), code])
+    return v4.new_notebook(cells=[code, v4.new_markdown_cell(prose)])
 
 
 SOUND = "With noise $0.1$ it scores {eval}`r.mae` and wins{eval}`r.wins`."
@@ -46,8 +46,14 @@ def test_faults(notebook, faults):
     assert pages.faults(notebook) == faults
 
 
+def test_a_result_must_be_recorded_above_the_prose_that_quotes_it():
+    notebook = run(SOUND)
+    notebook.cells.insert(0, v4.new_markdown_cell("It will score {eval}`r.mae`."))
+    assert pages.faults(notebook) == ["mae: quoted before it is recorded"]
+
+
 def test_a_page_has_its_figures_filled_in_and_text_stays_text():
-    prose, note, code = pages.chapter_page(run(SOUND, data="<b>.csv")).cells
+    code, prose, note = pages.chapter_page(run(SOUND, data="<b>.csv")).cells
     assert "it scores 1.25 and wins<span" in prose.source
     assert "&lt;b&gt;.csv" in note.source
     assert code.outputs == []

@@ -40,6 +40,7 @@ def faults(run: NotebookNode) -> list[str]:
     prose = "\n".join(c.source for c in run.cells if c.cell_type == "markdown")
     quoted = set(QUOTE.findall(prose))
     found = [f"{n}: quoted, but never recorded" for n in sorted(quoted - set(recorded))]
+    found += [f"{n}: quoted before it is recorded" for n in _quoted_early(run)]
     for name, result in recorded.items():
         if result.kind == "claim" and name not in quoted:
             found.append(f"{name}: a claim that no sentence cites")
@@ -55,6 +56,19 @@ def faults(run: NotebookNode) -> list[str]:
             if "image/png" in output.get("data", {}) and "alt" not in cell.metadata:
                 found.append(f"a figure has no alt text: {cell.source.splitlines()[0]}")
     return found
+
+
+def _quoted_early(run: NotebookNode) -> list[str]:
+    """The book can fill these in, but a notebook, run from the top, cannot."""
+    quoted: set[str] = set()
+    early = []
+    for cell in run.cells:
+        if cell.cell_type == "markdown":
+            quoted.update(QUOTE.findall(cell.source))
+        early += [
+            name for name in results(NotebookNode(cells=[cell])) if name in quoted
+        ]
+    return early
 
 
 def _quote(name: str, recorded: Mapping[str, Result]) -> str:
