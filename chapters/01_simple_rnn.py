@@ -50,12 +50,12 @@ from lib.windowing import latest_window, make_windows
 # $$y_t = \sin(0.1\,t) + \varepsilon_t .$$
 #
 # Here $t$ counts the rows from 0, and each $\varepsilon_t$ is drawn afresh from a
-# normal distribution with standard deviation $0.1$. The wave is the *signal*: it can be
-# forecast perfectly. The errors are the *noise*: nothing in the past says anything
+# normal distribution with standard deviation `NOISE`. The wave is the *signal*: it can
+# be forecast perfectly. The errors are the *noise*: nothing in the past says anything
 # about the next one.
 
-# %% alt="A thousand values that swing between about minus one and one in sixteen regular waves, with small jitter on the line."
-NOISE = 0.1
+# %% alt="A thousand values that swing in sixteen regular waves, with jitter on the line."
+NOISE = 0.1  # try 0.02 to 0.5
 signal = noisy_sine(rows=1000, noise=NOISE)
 plots.series(signal, "The wave repeats; the jitter on it does not", "Value")
 
@@ -73,12 +73,16 @@ plots.series(signal, "The wave repeats; the jitter on it does not", "Value")
 # A window and its target make one *sample*. Slide the origin along by a row and you
 # have the next sample.
 
-# %% alt="Three panels show the start of the wave. In each, ten consecutive values are shaded as the window, a dotted line marks its last value as the origin, and the next value is marked as the target. Everything moves one row to the right from panel to panel."
-WINDOW = 10
+# %% alt="Three panels show the start of the wave. In each, a run of consecutive values is shaded as the window, a dotted line marks its last value as the origin, and the next value is marked as the target. Everything moves one row to the right from panel to panel."
+WINDOW = 10  # try 3 to 40
 samples = make_windows(signal, window=WINDOW)
 plots.diagrams.window(
     samples[:3], "Each sample is the last one moved on a row", "Value"
 )
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+r.spelled(window=WINDOW, ridge_weights=WINDOW + 1)
 
 # %% [markdown]
 # An error of one row here is a common bug, and it raises no exception, so it is worth
@@ -97,10 +101,11 @@ print("X:", X.shape, " y:", y.shape)
 
 # %% [markdown]
 # The loop agrees with `make_windows`, which we use from now on. Keras wants the windows
-# as one array with three axes, **(samples, steps, features)**. The steps are the ten
-# rows of a window. The features are the things measured at each step; we have only one,
-# but its axis must still be there. There are ten fewer samples than rows, because the
-# first ten rows have no full window before them.
+# as one array with three axes, **(samples, steps, features)**. The steps are the
+# {eval}`r.window` rows of a window. The features are the things measured at each step;
+# we have only one, but its axis must still be there. There are {eval}`r.window` fewer
+# samples than rows, because the first {eval}`r.window` rows have no full window before
+# them.
 #
 # ## Train on the past, test on the future
 #
@@ -238,14 +243,14 @@ r.exact(",.0f", rnn_weights=model.layers[0].count_params())
 # error (MSE), and Adam is the rule that adjusts the weights. `steps_per_execution` only
 # saves time, by handing TensorFlow several batches at once.
 #
-# How does a weight that is used ten times get trained? Look at the diagram again: laid
-# out step by step, the RNN is a ten-layer network whose layers share their weights. The
-# usual chain rule carries the error back from the forecast through each step, and the
-# ten corrections to each weight are added up. This is **backpropagation through time**.
-# On the way back the *gradient*, which says how the loss changes with each weight, is
-# multiplied by a similar factor at every step, so over a long window it tends to fade
-# away or to blow up. The next chapter meets a cell that was designed to prevent the
-# fading.
+# How does a weight that is used {eval}`r.window` times get trained? Look at the diagram
+# again: laid out step by step, the RNN is a network of {eval}`r.window` layers that
+# share their weights. The usual chain rule carries the error back from the forecast
+# through each step, and the {eval}`r.window` corrections to each weight are added up.
+# This is **backpropagation through time**. On the way back the *gradient*, which says
+# how the loss changes with each weight, is multiplied by a similar factor at every
+# step, so over a long window it tends to fade away or to blow up. The next chapter
+# meets a cell that was designed to prevent the fading.
 #
 # We train for 50 *epochs*, or passes through the training samples, and adjust the
 # weights after each *batch* of 16.
@@ -260,6 +265,11 @@ history = model.fit(
     verbose=0,
 )
 plots.losses(history.history, "Most of the learning is done in a few epochs", "MSE")
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+losses = history.history["val_loss"]
+r.claim(little_overfitting=losses[-1] < 1.1 * min(losses))
 
 # %% [markdown]
 # Both curves fall and level off (the axis is logarithmic). After the dot, which marks
@@ -308,9 +318,7 @@ settled_bias, settled_error = check(model)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
-losses = history.history["val_loss"]
 r.claim(
-    little_overfitting=losses[-1] < 1.1 * min(losses),
     settling_helps=abs(settled_bias) < abs(first_bias) / 2
     and settled_error < first_error,
 )
@@ -326,7 +334,7 @@ plots.forecasts(table, ["RNN"], "The network follows the wave", "Value", zoom=40
 
 # %% [markdown]
 # Before you read the scores, make a guess. The network has thousands of weights and
-# ridge has eleven. How far ahead will the network be?
+# ridge has {eval}`r.ridge_weights`. How far ahead will the network be?
 
 # %%
 score(table).round(3)
@@ -453,8 +461,8 @@ plots.moves(walk_table, "RNN", "On the walk, they do not", "value")
 # ## A forecast beyond the data
 #
 # Every forecast so far had a target that we already knew. A real one starts from the
-# last ten rows of the series. That window is in none of our samples, since a sample
-# needs a target, so `latest_window` fetches it.
+# last {eval}`r.window` rows of the series. That window is in none of our samples, since
+# a sample needs a target, so `latest_window` fetches it.
 
 # %% alt="The last thirty values of the wave, then two forecasts for the next row, from the network and from persistence."
 next_value = forecast(model, scaling, latest_window(signal, WINDOW))

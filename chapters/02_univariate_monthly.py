@@ -9,14 +9,14 @@
 # %% [markdown]
 # # 2. The S&P 500, a month ahead
 #
-# Given the last twelve months of a stock index, can a network say where it will stand
-# next month?
+# Given the recent history of a stock index, can a network say where it will stand next
+# month?
 #
 # We follow a published recipe, watch it fail, and find out why. (A *recipe*, here and
 # in the next chapters, is a worked example of the kind that tutorials print: a network,
 # its settings and its scores, and not a piece of research.) By the end you will be able
 # to recognise a network that has been asked about values it has never seen, repair it
-# by forecasting returns, and roll a one-step model forward six months.
+# by forecasting returns, and roll a one-step model forward several months.
 #
 # *About 30 minutes to read, and under a minute to run.*
 
@@ -100,18 +100,22 @@ r.claim(
 # it must come after everything that the model learned from.
 
 # %% alt="The month-end S&P 500 since 1950 with the training, validation and test periods shaded. The index stays low through training and validation, then climbs in the test period to several times its earlier peak."
-WINDOW = 12
+WINDOW = 12  # months; try 3 to 36
 test_start = start_of_last(0.2, close.index)
 train, validation, test = split(make_windows(close, window=WINDOW), test_start)
 
 title = "The test period climbs far above anything in training"
 plots.series(close, title, "S&P 500 (points)", [train, validation, test])
 
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+r.spelled(window=WINDOW)
+
 # %% [markdown]
-# The first test window reaches back into the validation period for its twelve months.
-# That is no leak: those months were in the past when the forecast was made. Splitting
-# the rows first and windowing each part separately, as the published recipe does, only
-# throws away a year of test targets.
+# The first test window reaches back into the validation period for its {eval}`r.window`
+# months. That is no leak: those months were in the past when the forecast was made.
+# Splitting the rows first and windowing each part separately, as the published recipe
+# does, only throws away {eval}`r.window` test targets.
 #
 # As before, the scaler learns from the training samples alone. Keep an eye on what it
 # does to the test inputs.
@@ -227,9 +231,9 @@ r.claim(levels_lose=levels["MAE"] > 2 * persistence["MAE"])
 # ## Why it fails
 #
 # The network reads and forecasts the *level* of the index: its value, as opposed to its
-# change. We can question it directly. Show it twelve months in which the index stands
-# still at some level, and a sensible answer is about that level. Let us ask at every
-# level from zero up to the highest in the test period.
+# change. We can question it directly. Show it {eval}`r.window` months in which the
+# index stands still at some level, and a sensible answer is about that level. Let us
+# ask at every level from zero up to the highest in the test period.
 
 # %% alt="The network's answer against the level of a flat window. It follows the diagonal up to the training peak, then curves away below it."
 level = np.linspace(0, close.max(), 100)
@@ -376,14 +380,14 @@ plots.moves(table, "LSTM on returns", title, "points")
 # nothing about the *size* of the moves, which [chapter 8](08_intervals.py) shows can be
 # forecast.
 #
-# ## Six months ahead
+# ## Several months ahead
 #
 # Our network looks one month ahead. To go further we can treat its forecast as if it
 # had happened: drop the oldest month from the window, append the forecast, and ask
 # again. This is **recursive** forecasting.
 
 # %%
-HORIZON = 6
+HORIZON = 6  # months; try 2 to 24
 window, path = latest_window(returns, WINDOW), []
 for _ in range(HORIZON):
     step = next_return(window)
@@ -393,12 +397,16 @@ for _ in range(HORIZON):
 future_returns = roll_forward(next_return, latest_window(returns, WINDOW), HORIZON)
 assert np.allclose(path, future_returns)
 
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+r.spelled(horizon=HORIZON)
+
 # %% [markdown]
 # `roll_forward` is the same loop, for many windows at once. We measure it from every
-# test origin but the last five, which lack six known months after them.
+# test origin that has {eval}`r.horizon` known months after it.
 
 # %% alt="MAE against the number of months ahead. It rises steadily for all three models. The network and drift lie almost on top of each other, below persistence."
-scorable = ret_test[: 1 - HORIZON]
+scorable = ret_test[: len(ret_test) - HORIZON + 1]
 paths = backtest(close, baselines, scorable.origins, horizon=HORIZON)
 path_returns = roll_forward(next_return, scorable.X, HORIZON)
 paths["LSTM on returns"] = prices_from_returns(
@@ -411,11 +419,13 @@ plots.lines(errors, "Errors grow with every month", "Months ahead", "MAE (points
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 network_errors = errors["LSTM on returns"]
-r.trained(".0f", first_month_mae=network_errors[1], sixth_month_mae=network_errors[6])
-r.exact(".0f", sixth_month_drift=errors.loc[6, "Drift"])
+r.trained(
+    ".0f", first_month_mae=network_errors[1], furthest_mae=network_errors[HORIZON]
+)
+r.exact(".0f", furthest_drift=errors.loc[HORIZON, "Drift"])
 r.claim(
     errors_grow=network_errors.is_monotonic_increasing,
-    surprises_dominate=errors.loc[6, "Drift"] > 0.95 * network_errors[6],
+    surprises_dominate=errors.loc[HORIZON, "Drift"] > 0.95 * network_errors[HORIZON],
 )
 future = prices_from_returns(close.tail(1), future_returns)
 r.trained(",.0f", future_level=future[0, -1])
@@ -424,17 +434,17 @@ r.text(last_month=f"{close.index[-1]:%B %Y}")
 
 # %% [markdown]
 # The network's error grows at every step{eval}`r.errors_grow`, from
-# {eval}`r.first_month_mae` points to {eval}`r.sixth_month_mae`. Errors compound in two
-# ways. Each month's surprise stays in the level for good, so the sixth forecast misses
-# by the sum of six surprises. Unrelated surprises partly cancel, so over a horizon of
-# $h$ that sum grows roughly like $\sqrt h$, not $h$. Recursion adds a risk of its own:
-# from the second step on the network reads its own forecasts, so any bias is fed back
-# in. Here the first cause dominates: drift, which feeds nothing back, misses by nearly
-# as much{eval}`r.surprises_dominate`, {eval}`r.sixth_month_drift` points.
+# {eval}`r.first_month_mae` points to {eval}`r.furthest_mae`. Errors compound in two
+# ways. Each month's surprise stays in the level for good, so the last forecast misses
+# by the sum of {eval}`r.horizon` surprises. Unrelated surprises partly cancel, so over
+# a horizon of $h$ that sum grows roughly like $\sqrt h$, not $h$. Recursion adds a risk
+# of its own: from the second step on the network reads its own forecasts, so any bias
+# is fed back in. Here the first cause dominates: drift, which feeds nothing back,
+# misses by nearly as much{eval}`r.surprises_dominate`, {eval}`r.furthest_drift` points.
 #
-# Finally, the six months after the data ends.
+# Finally, the {eval}`r.horizon` months after the data ends.
 
-# %% alt="The last two years of month-end closes, then six forecast months. Persistence is flat; the network and drift rise gently and almost together."
+# %% alt="The last two years of month-end closes, then the forecast months. Persistence is flat; the network and drift rise gently and almost together."
 future = {name: b.fit(close, HORIZON).predict(close) for name, b in baselines.items()}
 future["LSTM on returns"] = prices_from_returns(close.tail(1), future_returns)
 
@@ -443,10 +453,10 @@ plots.paths(close.tail(24), future, title, "S&P 500 (points)", step="Months")
 
 # %% [markdown]
 # From {eval}`r.last_close` points at the end of {eval}`r.last_month`, the network
-# forecasts {eval}`r.future_level` six months later. The path is smooth because it is
-# the middle of many possible futures, each as jagged as the past. Its typical miss at
-# that distance was {eval}`r.sixth_month_mae` points, and that was over years when the
-# index was mostly lower.
+# forecasts {eval}`r.future_level` {eval}`r.horizon` months later. The path is smooth
+# because it is the middle of many possible futures, each as jagged as the past. Its
+# typical miss at that distance was {eval}`r.furthest_mae` points, and that was over
+# years when the index was mostly lower.
 #
 # ## Takeaways
 #

@@ -113,12 +113,12 @@ r.exact(".2f", usual_volume_change=changes["Volume"].abs().median())
 #
 # ## Windows with five features
 #
-# Each sample is now 50 days of five columns, and its target is the next day's return on
-# the close. The origin is the moment after the market shuts, when the whole of that
-# day's bar is known.
+# Each sample is now `WINDOW` days of five columns, and its target is the next day's
+# return on the close. The origin is the moment after the market shuts, when the whole
+# of that day's bar is known.
 
 # %%
-WINDOW = 50
+WINDOW = 50  # trading days; try 10 to 100
 test_start = start_of_last(0.2, bars.index)
 samples = make_windows(changes, changes["Close"], window=WINDOW)
 train, validation, test = split(samples, test_start)
@@ -157,7 +157,7 @@ def lstm(shape, outputs):
     return model
 
 
-# %% alt="A row of boxes. A window of 50 steps by 5 features enters an LSTM, which puts out 32 numbers; a dense layer makes 16, and a last dense layer makes one."
+# %% alt="A row of boxes. A window with 5 features at each step enters an LSTM, which puts out 32 numbers; a dense layer makes 16, and a last dense layer makes one."
 scaling = Scaling.fit(train, RobustScaler())
 keras.utils.set_random_seed(42)
 model = lstm(train.X.shape[1:], outputs=1)
@@ -172,10 +172,15 @@ model.fit(
     verbose=0,
 )
 history = model.history.history
-plots.diagrams.network(model, "The LSTM boils 250 numbers down to 32")
+plots.diagrams.network(model, f"The LSTM boils {train.X[0].size} numbers down to 32")
 
 # %%
 model.summary()
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+r.exact(",.0f", weights=model.count_params())
+r.claim(room_to_memorise=model.count_params() > len(train))
 
 # %% [markdown]
 # The model has {eval}`r.weights` weights. (The "optimizer params" in the summary are
@@ -189,9 +194,7 @@ plots.losses(history, "The network finds almost nothing to learn", "Huber loss")
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 losses = np.array(history["val_loss"])
-r.exact(",.0f", weights=model.count_params())
 r.claim(
-    room_to_memorise=model.count_params() > len(train),
     first_epoch_enough=losses.min() > 0.99 * losses[0],
     validation_calmer=validation.y.std() < train.y.std()
     and losses[0] < history["loss"][0],

@@ -7,9 +7,9 @@
 # ---
 
 # %% [markdown]
-# # 4. The S&P 500, five trading days ahead
+# # 4. The S&P 500, several days ahead
 #
-# Few decisions are about tomorrow alone. What changes when the target is a week away?
+# Few decisions are about tomorrow alone. What changes when the target is days away?
 #
 # The targets must be lined up differently, and the split needs a gap. By the end you
 # will be able to build a direct forecast for any horizon without a leak, choose among
@@ -42,10 +42,10 @@ from lib.windowing import latest_window, make_windows
 # %% [markdown]
 # ## Three ways to look further ahead
 #
-# The *horizon* is how far ahead we forecast: here five trading days, which is one week
-# unless there is a holiday. Some tutorials call that the "prediction interval", but in
-# forecasting a **prediction interval** is something else: a range, such as "between
-# 5,900 and 6,100", that should hold the outcome with a stated probability.
+# The *horizon* is how far ahead we forecast, such as five trading days, which is one
+# week unless there is a holiday. Some tutorials call that the "prediction interval",
+# but in forecasting a **prediction interval** is something else: a range, such as
+# "between 5,900 and 6,100", that should hold the outcome with a stated probability.
 #
 # There are three common strategies for a horizon beyond one step.
 
@@ -114,7 +114,8 @@ interactive.split(rows=34, window=4, horizon=5, test_start=29, validation=0.4)
 # passes `validation_data`.
 
 # %% alt="The S&P 500 from 2010 with training, validation and test periods shaded. The index rises above its highest training value during validation, falls back, and then climbs far above it in the test period."
-WINDOW, HORIZON = 50, 5
+WINDOW = 50  # trading days; try 10 to 100
+HORIZON = 5  # trading days; try 2 to 20
 close = load("sp500")["Close"].loc["2010":]
 test_start = start_of_last(0.2, close.index)
 samples = make_windows(close, window=WINDOW, horizon=HORIZON)
@@ -126,6 +127,7 @@ plots.series(close, title, "S&P 500 (points)", [train, validation, test])
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 r.ran_on(close)
+r.spelled(window=WINDOW, horizon=HORIZON)
 dropped = len(samples) - len(train) - len(validation) - len(test)
 r.exact(",.0f", samples=len(samples), dropped=dropped, test_days=len(test))
 
@@ -134,12 +136,12 @@ r.exact(",.0f", samples=len(samples), dropped=dropped, test_days=len(test))
 #
 # ## A deeper network
 #
-# The published recipe for this problem reads 50 closes and *stacks* two LSTMs. With
-# `return_sequences=True` the first passes on its state at every step, not only the
-# last, so the second has a sequence to read.
+# We read {eval}`r.window` closes and, like the published recipe for this problem,
+# *stack* two LSTMs. With `return_sequences=True` the first passes on its state at every
+# step, not only the last, so the second has a sequence to read.
 
 
-# %% alt="A row of boxes. A window of 50 steps by 1 feature enters an LSTM that puts out 50 steps by 50 numbers, a second LSTM that puts out 50 numbers, a dense layer of 25, and a dense layer of one."
+# %% alt="A row of boxes. A window with 1 feature enters an LSTM that puts out 50 numbers at every step, a second LSTM that puts out 50 numbers, a dense layer of 25, and a dense layer of one."
 def stacked(shape, outputs):
     model = keras.Sequential(
         [
@@ -186,17 +188,21 @@ scaling = Scaling.fit(train, MinMaxScaler())
 history = fit(model, scaling, train, validation)
 plots.losses(history, "Early stopping keeps the best validation epoch", "MSE")
 
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+r.claim(loss_rises=max(history["loss"]) > max(history["loss"][0], history["loss"][-1]))
+
 # %% [markdown]
-# The training loss rises before it falls, a first hint of trouble. In chapter 2 we
-# spent the test on finding a fault. This time we look for faults on the validation
-# days.
+# The training loss rises before it falls{eval}`r.loss_rises`, a first hint of trouble.
+# In chapter 2 we spent the test on finding a fault. This time we look for faults on the
+# validation days.
 #
 # ## Four ways to measure a miss
 #
-# The baselines forecast all five steps, and `at_step` keeps the fifth. Persistence here
-# is the close at the origin, *five* days before the target. Comparing with the close
-# one day before the target would give the baseline four days that the network never
-# saw.
+# The baselines forecast all {eval}`r.horizon` steps, and `at_step` keeps the last.
+# Persistence here is the close at the origin, a full {eval}`r.horizon` days before the
+# target. Comparing with the close one day before the target would give the baseline
+# prices that the network never saw.
 
 # %%
 baselines = {"Persistence": Persistence(), "Drift": Drift()}
@@ -306,20 +312,20 @@ r.claim(
 #
 # ## The repair
 #
-# The inputs become daily returns. The target becomes the return over the whole five
-# days,
+# The inputs become daily returns. The target becomes the return over the whole horizon
+# of $h$ days,
 #
-# $$\log\frac{y_{t+5}}{y_t} = r_{t+1} + r_{t+2} + \dots + r_{t+5} ,$$
+# $$\log\frac{y_{t+h}}{y_t} = r_{t+1} + r_{t+2} + \dots + r_{t+h} ,$$
 #
-# and not $r_{t+5}$, the return on the fifth day alone, from which no price could be
-# rebuilt. We store each five-day return on the row where it *ends*, the day it becomes
-# known. `make_windows` then picks it up five rows after the origin, and `split` leaves
-# the right gap.
+# and not $r_{t+h}$, the return on the last day alone, from which no price could be
+# rebuilt. We store each {eval}`r.horizon`-day return on the row where it *ends*, the
+# day it becomes known. `make_windows` then picks it up {eval}`r.horizon` rows after the
+# origin, and `split` leaves the right gap.
 
 # %%
-five_day = np.log(close).diff(HORIZON).dropna()
-daily = log_changes(close).loc[five_day.index]
-samples = make_windows(daily, five_day, window=WINDOW, horizon=HORIZON)
+total_return = np.log(close).diff(HORIZON).dropna()
+daily = log_changes(close).loc[total_return.index]
+samples = make_windows(daily, total_return, window=WINDOW, horizon=HORIZON)
 ret_train, ret_validation, ret_test = split(samples, test_start)
 
 retrial = baseline_table(ret_validation)
@@ -367,12 +373,12 @@ r.claim(
 # The slope against the level has all but gone{eval}`r.trend_gone`, so we keep the
 # repair, though it only draws with persistence{eval}`r.trial_draw`: an MAE of
 # {eval}`r.trial_repaired_mae` against {eval}`r.trial_persistence_mae`. (The returns
-# start five rows later, which shifts the validation days slightly.)
+# start {eval}`r.horizon` rows later, which shifts the validation days slightly.)
 #
 # One pattern remains: each residual has a correlation of {eval}`r.overlap` with the one
-# before. Monday's and Tuesday's forecasts cover four of the same days, so they miss
-# alike. But Monday's miss cannot correct Tuesday's forecast: we learn it only next
-# Monday.
+# before. Monday's and Tuesday's forecasts share all but one of their days, so they miss
+# alike. But Monday's miss cannot correct Tuesday's forecast: we learn it only
+# {eval}`r.horizon` trading days later.
 #
 # ## The test
 #
@@ -426,12 +432,12 @@ r.claim(
 # Our {eval}`r.test_days` errors overlap, so they are less evidence than their number
 # suggests. The next chapter takes that up.
 #
-# ## A week beyond the data
+# ## Beyond the data
 #
-# A direct model gives one number, for the fifth day, and says nothing about the days
-# between.
+# A direct model gives one number, for {eval}`r.horizon` days ahead, and says nothing
+# about the days between.
 
-# %% alt="The last thirty closes, then single markers five trading days ahead. Persistence, drift and the repaired network lie near the last close. The network trained on levels lies far below."
+# %% alt="The last thirty closes, then single markers at the horizon. Persistence, drift and the repaired network lie near the last close. The network trained on levels lies far below."
 ahead = {
     name: b.fit(close, HORIZON).predict(close)[:, -1] for name, b in baselines.items()
 }

@@ -7,10 +7,10 @@
 # ---
 
 # %% [markdown]
-# # 5. Apple, a ten-day path
+# # 5. Apple, a whole path
 #
-# Can one network draw the whole of the next two weeks? And if it comes out slightly
-# ahead over hundreds of test paths, how much does that prove?
+# Can one network draw every day from tomorrow to the horizon? And if it comes out
+# slightly ahead over hundreds of test paths, how much does that prove?
 #
 # By the end you will be able to train a network with an output for each step, report
 # its error by horizon, count how much independent evidence a test really holds, and
@@ -42,7 +42,7 @@ from lib.splits import split, start_of_last
 from lib.windowing import latest_window, make_windows, roll_forward
 
 # %% [markdown]
-# ## Ten targets for each window
+# ## Many targets for each window
 #
 # This time the series is one company's shares, so it is in dollars. When a company
 # divides its shares or pays out cash, the price drops though nobody is poorer. Our
@@ -50,10 +50,11 @@ from lib.windowing import latest_window, make_windows, roll_forward
 #
 # The inputs are those of [chapter 3](03_multivariate_one_step.py), the log changes of
 # the five columns of each bar. With `path=True` a sample's target is a **path**: all of
-# the next ten daily returns.
+# the next `HORIZON` daily returns.
 
 # %% alt="Apple's adjusted closing price on a logarithmic scale, rising about tenfold, with training, validation and test periods shaded."
-WINDOW, HORIZON = 50, 10
+WINDOW = 50  # trading days; try 10 to 100
+HORIZON = 10  # trading days; try 3 to 20
 bars = load("apple")
 close, changes = bars["Close"], log_changes(bars)
 test_start = start_of_last(0.2, bars.index)
@@ -71,18 +72,19 @@ print(f"Training   {train}\nValidation {validation}\nTest       {test}")
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 r.ran_on(bars)
+r.spelled(horizon=HORIZON, shared=HORIZON - 1, understated=round(np.sqrt(HORIZON)))
 
 
 # %% [markdown]
-# `y` now has ten columns. A training path must have *ended* by the first origin of the
-# next part, so `split` has left a gap of nine samples at each boundary, as
-# [chapter 4](04_direct_horizon.py) explained.
+# `y` now has {eval}`r.horizon` columns. A training path must have *ended* by the first
+# origin of the next part, so `split` has left a gap of {eval}`r.shared` samples at each
+# boundary, as [chapter 4](04_direct_horizon.py) explained.
 #
-# ## A network with ten outputs
+# ## A network with many outputs
 #
 # The last layer has one unit for each step of the path. We take that number from the
-# targets, because Keras would not complain about a mismatch: with one output and ten
-# targets it would quietly compare the one with all ten.
+# targets, because Keras would not complain about a mismatch: with one output and
+# {eval}`r.horizon` targets it would quietly compare the one with all {eval}`r.horizon`.
 
 
 # %%
@@ -127,7 +129,7 @@ model.summary()
 plots.losses(history, "As in chapter 3, the curves barely move", "Huber loss")
 
 # %% [markdown]
-# The loss is an average over all ten steps.
+# The loss is an average over all {eval}`r.horizon` steps.
 #
 # ## From returns to a path of prices
 #
@@ -138,7 +140,8 @@ plots.losses(history, "As in chapter 3, the curves barely move", "Huber loss")
 #
 # That is a cumulative sum along each row. Only $y_t$ is a real price. Applying each
 # day's forecast return to the *actual* price of the day before would be a leak, and
-# would turn a ten-day forecast into ten one-day forecasts.
+# would turn one {eval}`r.horizon`-day forecast into {eval}`r.horizon` one-day
+# forecasts.
 
 # %%
 returns = predict_returns(test.X)
@@ -148,12 +151,12 @@ assert np.allclose(prices, prices_from_returns(at_origin, returns))
 
 baselines = {"Persistence": Persistence(), "Drift": Drift()}
 table = backtest(close, baselines, test.origins, HORIZON)
-table["LSTM"] = prices.ravel()  # the table runs through each origin's ten steps in turn
+table["LSTM"] = prices.ravel()  # the table runs through each origin's steps in turn
 
 # %% [markdown]
 # Here is one path. To keep ourselves from picking a flattering one, we take the last.
 
-# %% alt="Ten known closes, then ten days ahead. The actual prices move about by several dollars. The three forecasts are nearly straight lines that stay close to the last known price."
+# %% alt="Ten known closes, then the days ahead. The actual prices move about by several dollars. The three forecasts are nearly straight lines that stay close to the last known price."
 origin = test.origins[-1]
 last = table[table["cutoff"] == origin]
 forecasts = {name: last[name] for name in ["Persistence", "Drift", "LSTM"]}
@@ -168,15 +171,15 @@ plots.paths(past, forecasts, title, "Close ($)", "Trading days", actual=last["y"
 #
 # ## Error by horizon
 #
-# One path is an anecdote. Over all the test paths and all ten steps:
+# One path is an anecdote. Over all the test paths and all {eval}`r.horizon` steps:
 
 # %%
 score(table).round(2)
 
 # %% [markdown]
-# A single average mixes an easy problem, tomorrow, with a hard one, the day two weeks
-# off. Always break it down. How do you expect the error at step 10 to compare with that
-# at step 1: ten times as large?
+# A single average mixes an easy problem, tomorrow, with a hard one, {eval}`r.horizon`
+# trading days off. Always break it down. How do you expect the error at the last step
+# to compare with that at the first: {eval}`r.horizon` times as large?
 
 # %%
 errors = by_horizon(table, "MAE")
@@ -189,29 +192,28 @@ plots.lines(errors, title, "Trading days ahead", "MAE ($)")
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 scores = score(table)
-mae, growth = (
-    scores["MAE"],
-    errors.loc[10, "Persistence"] / errors.loc[1, "Persistence"],
-)
+mae = scores["MAE"]
+growth = errors.loc[HORIZON, "Persistence"] / errors.loc[1, "Persistence"]
 r.exact(
     ".2f",
     persistence_mae=mae["Persistence"],
     persistence_rmse=scores.loc["Persistence", "RMSE"],
     drift_mae=mae["Drift"],
 )
-r.exact(".1f", growth=growth, root_ten=np.sqrt(10))
-r.trained(".2f", lstm_mae=mae["LSTM"], lstm_last_mae=errors.loc[10, "LSTM"])
+r.exact(".1f", growth=growth, root_horizon=np.sqrt(HORIZON))
+r.trained(".2f", lstm_mae=mae["LSTM"], lstm_last_mae=errors.loc[HORIZON, "LSTM"])
 r.margin(".1f", lstm_skill=scores.loc["LSTM", "skill %"])
 r.claim(
-    like_random_walk=abs(growth / np.sqrt(10) - 1) < 0.1,
+    like_random_walk=abs(growth / np.sqrt(HORIZON) - 1) < 0.1,
     all_alike=mae.max() / mae.min() < 1.02,
 )
 
 
 # %% [markdown]
-# Persistence's error at step 10 is {eval}`r.growth` times its error at step 1. Ten
-# independent surprises partly cancel, so for a random walk the factor would be
-# $\sqrt{10}$, or {eval}`r.root_ten`. Apple is close to that{eval}`r.like_random_walk`.
+# Persistence's error at the last step is {eval}`r.growth` times its error at the first.
+# Independent surprises partly cancel, so for a random walk the factor would be the
+# square root of {eval}`r.horizon`, or {eval}`r.root_horizon`. Apple is close to
+# that{eval}`r.like_random_walk`.
 #
 # The models are within 2% of one another{eval}`r.all_alike`. Over the whole path the
 # network's MAE is {eval}`r.lstm_mae` dollars and that of persistence is
@@ -256,6 +258,10 @@ ax.plot(
 )
 plots.legend(ax)
 
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+r.claim(paths_rise=(as_percent("LSTM")[:, -1] > 0).mean() > 0.95)
+
 # %% [markdown]
 # Nearly all the paths rise{eval}`r.paths_rise`, and by much the same amount. Does the
 # window matter at all? We give every origin the network's *average* path. (That uses
@@ -274,7 +280,6 @@ r.trained(".2f", flat_mae=flat_mae)
 gain = np.abs(as_percent("y")) - np.abs(as_percent("y") - as_percent("LSTM"))
 rose = as_percent("y")[:, -1] > 0
 r.claim(
-    paths_rise=(as_percent("LSTM")[:, -1] > 0).mean() > 0.95,
     window_unused=abs(flat_mae - mae["LSTM"])
     < abs(mae["Persistence"] - mae["LSTM"]) / 2,
     wins_on_rises=gain[rose].mean() > 0 > gain[~rose].mean(),
@@ -283,33 +288,34 @@ r.claim(
 # %% [markdown]
 # The MAE hardly moves{eval}`r.window_unused`: it is {eval}`r.flat_mae`. What the
 # network has learned is a steady upward slope, as drift has. That wins over the
-# fortnights when the shares rise and loses over those when they
+# stretches when the shares rise and loses over those when they
 # fall{eval}`r.wins_on_rises`.
 #
 # ## How much evidence is that?
 #
-# We have hundreds of test paths, but neighbouring paths share nine of their ten days.
-# One bad day spoils ten of them. We can watch the overlap fade by correlating each
-# ten-day error with the one made some origins later.
+# We have hundreds of test paths, but neighbouring paths share {eval}`r.shared` of their
+# {eval}`r.horizon` days. One bad day spoils {eval}`r.horizon` of them. We can watch the
+# overlap fade by correlating each {eval}`r.horizon`-day error with the one made some
+# origins later.
 
-# %% alt="The correlation between ten-day errors falls in a straight line from about 0.9 for neighbouring origins to about zero for origins ten days apart, and stays near zero after that."
-tenth = at_step(table, HORIZON)
-miss = tenth["y"] - tenth["LSTM"]
-lags = np.arange(1, 21)
+# %% alt="The correlation between errors at the last step falls in a straight line, from high for neighbouring origins to about zero for origins a whole horizon apart, and stays near zero after that."
+furthest = at_step(table, HORIZON)
+miss = furthest["y"] - furthest["LSTM"]
+lags = np.arange(1, 2 * HORIZON + 1)
 
 title = "Errors are correlated for as long as their paths overlap"
 ax = plots.axes(title, "Days between the two origins", "Correlation", height=3)
 ax.bar(lags, [miss.autocorr(lag) for lag in lags], color=plots.NETWORK)
-ax.set_xticks([1, 5, 10, 15, 20])
+ax.set_xticks(lags[1::2])
 plt.show()
 
 # %% [markdown]
-# Paths that start at least ten days apart share no days, so we treat them as
-# *independent*: one tells us nothing about another. Is the network's lead luck? For
+# Paths that start at least {eval}`r.horizon` days apart share no days, so we treat them
+# as *independent*: one tells us nothing about another. Is the network's lead luck? For
 # each origin we take its MAE over the path minus that of persistence, so a negative
 # difference favours the network. The standard error of a mean is the standard deviation
 # divided by $\sqrt n$, where $n$ counts independent values. We try it with $n$ as the
-# number of paths, and as a tenth of that.
+# number of paths, and as that number divided by {eval}`r.horizon`.
 
 # %%
 gap = (table["y"] - table["LSTM"]).abs() - (table["y"] - table["Persistence"]).abs()
@@ -326,18 +332,18 @@ evidence.round(3)
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 r.exact(".0f", paths=counts.iloc[0], separate_paths=counts.iloc[1])
 r.claim(
-    overlap_fades=miss.autocorr(1) > 0.8 and abs(miss.autocorr(10)) < 0.1,
+    overlap_fades=miss.autocorr(1) > 0.8 and abs(miss.autocorr(HORIZON)) < 0.1,
     could_be_luck=abs(gap.mean()) < 2 * evidence["Standard error"].iloc[1],
 )
 
 # %% [markdown]
-# The correlation is high for neighbours and gone at ten days{eval}`r.overlap_fades`, so
-# our {eval}`r.paths` paths hold about {eval}`r.separate_paths` separate ones. Counting
-# them all makes the standard error about three times too small, which could pass off
-# luck as skill. The network's lead is less than two of the larger standard
-# errors{eval}`r.could_be_luck`: it could easily be luck. Dividing by the horizon is a
-# cautious rule of thumb; the test that it stands in for is in
-# [chapter 7](07_walk_forward.py).
+# The correlation is high for neighbours and gone at {eval}`r.horizon`
+# days{eval}`r.overlap_fades`, so our {eval}`r.paths` paths hold about
+# {eval}`r.separate_paths` separate ones. Counting them all makes the standard error
+# about {eval}`r.understated` times too small, which could pass off luck as skill. The
+# network's lead is less than two of the larger standard errors{eval}`r.could_be_luck`:
+# it could easily be luck. Dividing by the horizon is a cautious rule of thumb; the test
+# that it stands in for is in [chapter 7](07_walk_forward.py).
 #
 # ## The three strategies, on the same origins
 #
@@ -372,17 +378,17 @@ def train_on(inputs, target, **shape):
 
 one_step = train_on(daily, daily)
 whole_path = train_on(daily, daily, horizon=HORIZON, path=True)
-ten_day = daily.rolling(HORIZON).sum().dropna()
-direct = train_on(daily[ten_day.index], ten_day, horizon=HORIZON)
+total_return = daily.rolling(HORIZON).sum().dropna()
+direct = train_on(daily[total_return.index], total_return, horizon=HORIZON)
 
 # %% [markdown]
-# A direct path would take ten networks. We train only the one for step 10, and compare
-# there.
+# A direct path would take {eval}`r.horizon` networks. We train only the one for the
+# last step, and compare there.
 #
 # `split` starts a test at the first sample whose targets all lie in the test period. A
-# direct sample has only its tenth-day target, so it qualifies nine origins sooner than
-# a path. Scores must come from the *same* origins, so we give all three networks the
-# close column of `test.X`.
+# direct sample has only the last of those targets, so it qualifies {eval}`r.shared`
+# origins sooner than a path. Scores must come from the *same* origins, so we give all
+# three networks the close column of `test.X`.
 
 # %%
 X = test.X[:, :, [changes.columns.get_loc("Close")]]
@@ -391,7 +397,7 @@ total_returns = {
     "Direct": direct(X).ravel(),
     "Multi-output": whole_path(X).sum(axis=1),
 }
-contest = tenth.drop(columns="LSTM")
+contest = furthest.drop(columns="LSTM")
 for name, total in total_returns.items():
     contest[name] = at_origin * np.exp(total)
 score(contest).round(2)
@@ -411,15 +417,16 @@ r.claim(
 )
 
 # %% [markdown]
-# At ten days the recursive network scores {eval}`r.recursive_mae` dollars, the direct
-# one {eval}`r.direct_mae` and the multi-output one {eval}`r.multi_mae`. None cuts the
-# lower baseline MAE by even 2%{eval}`r.no_strategy_wins`. No strategy can help when the
-# networks have found no signal to carry ahead. To rank the three would take several
-# seeds and the test of [chapter 7](07_walk_forward.py).
+# At {eval}`r.horizon` days the recursive network scores {eval}`r.recursive_mae`
+# dollars, the direct one {eval}`r.direct_mae` and the multi-output one
+# {eval}`r.multi_mae`. None cuts the lower baseline MAE by even
+# 2%{eval}`r.no_strategy_wins`. No strategy can help when the networks have found no
+# signal to carry ahead. To rank the three would take several seeds and the test of
+# [chapter 7](07_walk_forward.py).
 #
-# ## The next ten days
+# ## Beyond the data
 
-# %% alt="The last thirty closes, then ten forecast days. Persistence is flat, and drift and the network rise gently."
+# %% alt="The last thirty closes, then the forecast days. Persistence is flat, and drift and the network rise gently."
 future = {name: b.fit(close, HORIZON).predict(close) for name, b in baselines.items()}
 future_returns = predict_returns(latest_window(changes, WINDOW))
 future["LSTM"] = prices_from_returns(close.tail(1), future_returns)
@@ -435,8 +442,8 @@ r.trained(".2f", future_close=future["LSTM"][0, -1])
 
 # %% [markdown]
 # From {eval}`r.last_close` dollars on {eval}`r.last_day`, the network forecasts
-# {eval}`r.future_close` ten trading days later. Its average miss at that distance was
-# {eval}`r.lstm_last_mae` dollars.
+# {eval}`r.future_close` {eval}`r.horizon` trading days later. Its average miss at that
+# distance was {eval}`r.lstm_last_mae` dollars.
 #
 # ## Takeaways
 #

@@ -59,11 +59,13 @@ from lib.windowing import make_windows
 #
 # We make a hundred walks of a thousand days, with no drift. The column `y` is the one
 # to forecast. The column `other` stands for a related market: on any one day the two
-# tend to step the same way, with a correlation of $0.8$, where 1 is lockstep. The last
-# 200 days are the test.
+# tend to step the same way, with a correlation of $0.8$, where 1 is lockstep. The days
+# from `TEST_START` on are the test.
 
-# %% alt="Five random walks over a thousand days. Some climb or fall for hundreds of days as if they had a trend. The last two hundred days are shaded as the test."
-WINDOW, TEST_START = 10, 800
+# %% alt="Five random walks over a thousand days. Some climb or fall for hundreds of days as if they had a trend. The last stretch is shaded as the test."
+WINDOW = 10  # days; try 3 to 20
+TEST_START = 800  # try 700 to 850
+TEST_DAYS = 1000 - TEST_START
 
 
 def make_walk(seed):
@@ -311,7 +313,7 @@ r.claim(other_useless=median("Same-day feature", "Repaired") < 0)
 
 # %% alt="Forty days of a walk. Most days are grey training points. The few test days, orange diamonds, are scattered among them, each with training days on both sides." tags=["hide-input"]
 def shuffled_split(samples):
-    in_test = np.random.RandomState(0).permutation(len(samples)) < 200
+    in_test = np.random.RandomState(0).permutation(len(samples)) < TEST_DAYS
     return samples[~in_test], samples[in_test]
 
 
@@ -404,7 +406,7 @@ def scaled(data, leak, learn=ridge, horizon=1, twice=False):
 # design, and `training.train` is a quicker `fit` with early stopping.
 
 # %%
-HORIZON = 20
+HORIZON = 20  # days; try 5 to 40
 small = Recurrent("SimpleRNN", units=16, dense=0, loss="mse", learning_rate=0.01)
 
 
@@ -417,13 +419,14 @@ def rnn(X, y, X_new):
 with_rnn = {"One scaler, RNN": partial(scaled, learn=rnn)}
 with_ridge = {
     "One scaler, ridge": scaled,
-    "One scaler, 20 days": partial(scaled, horizon=HORIZON),
-    "Two scalers, 20 days": partial(scaled, horizon=HORIZON, twice=True),
+    f"One scaler, {HORIZON} days": partial(scaled, horizon=HORIZON),
+    f"Two scalers, {HORIZON} days": partial(scaled, horizon=HORIZON, twice=True),
 }
 pd.concat([trial(with_rnn, walks[:10]), trial(with_ridge)])
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
+r.spelled(horizon=HORIZON, shared=HORIZON - 1, test_days=TEST_DAYS)
 *one, two = with_ridge
 r.exact(".1f", two_skill=median(two))
 r.exact(".0f", two_wins=wins(two))
@@ -440,7 +443,7 @@ r.claim(
 # scale{eval}`r.ridge_ignores_scale`, and the RNN loses heavily either
 # way{eval}`r.rnn_loses`.
 #
-# Twenty days ahead, the test's own scaler makes ridge a
+# At {eval}`r.horizon` days ahead, the test's own scaler makes ridge a
 # winner{eval}`r.two_scalers_fake`, with a skill of {eval}`r.two_skill`% and wins on
 # {eval}`r.two_wins`% of the walks. Ridge learns a slight pull towards the middle of its
 # training range, which adds up with the horizon. An honest test can leave that range. A
@@ -448,16 +451,17 @@ r.claim(
 #
 # ### 5. Overlapping targets
 #
-# Stay with a horizon of twenty days. The targets of neighbouring origins share
-# nineteen of their twenty steps, so to know one is nearly to know the other. Their
-# windows are nearly the same too, which makes them easy for a model to match up. A
-# training sample is safe only if its *target*, and not just its origin, lies at or
-# before the origin of the forecast.
+# Stay with a horizon of {eval}`r.horizon` days. The targets of neighbouring origins
+# share {eval}`r.shared` of their {eval}`r.horizon` steps, so to know one is nearly to
+# know the other. Their windows are nearly the same too, which makes them easy for a
+# model to match up. A training sample is safe only if its *target*, and not just its
+# origin, lies at or before the origin of the forecast.
 
-# %% alt="Horizontal bars for training samples, each running twenty days from its origin to its target. Those that end by the forecast's origin are grey. The later ones cross that line into the period being forecast, and are hatched in orange." tags=["hide-input"]
+# %% alt="Horizontal bars for training samples, each running from its origin to its target. Those that end by the forecast's origin are grey. The later ones cross that line into the period being forecast, and are hatched in orange." tags=["hide-input"]
 title = "A sample that starts in the past can end in the future"
 ax = plots.axes(title, "Days from the forecast's origin", "Origin of the sample", 3.2)
-safe, unsafe = np.arange(-29, -19, 3), np.arange(-17, 0, 3)
+starts = np.arange(-HORIZON - 9, 0, 3)
+safe, unsafe = starts[starts <= -HORIZON], starts[starts > -HORIZON]
 hatched = {"color": plots.NETWORK, "hatch": "//"}
 ax.barh(safe, HORIZON, 2, safe, color=plots.GREY, label="Target known")
 ax.barh(unsafe, HORIZON, 2, unsafe, label="Target not yet known", **hatched)
@@ -502,7 +506,7 @@ def overlap_shuffled(data, leak):
 
 trial(
     {
-        "No gap, one fit": partial(no_gap, refit_every=200),
+        "No gap, one fit": partial(no_gap, refit_every=TEST_DAYS),
         "No gap, daily refit": partial(no_gap, refit_every=1),
         "Overlap, shuffled": overlap_shuffled,
     }
@@ -527,10 +531,10 @@ r.claim(
 
 # %% [markdown]
 # With one fit the missing gap hardly matters{eval}`r.one_fit_small`: the skill goes
-# from {eval}`r.one_fit_repaired`% to {eval}`r.one_fit_skill`%. Only the first nineteen
-# of the 200 forecasts overlap a training target. With a daily refit *every* forecast
-# does, and the same mistake turns a loser into a winner{eval}`r.refit_fakes`, from
-# {eval}`r.refit_repaired`% to {eval}`r.refit_skill`%.
+# from {eval}`r.one_fit_repaired`% to {eval}`r.one_fit_skill`%. Only the first
+# {eval}`r.shared` of the {eval}`r.test_days` forecasts overlap a training target. With
+# a daily refit *every* forecast does, and the same mistake turns a loser into a
+# winner{eval}`r.refit_fakes`, from {eval}`r.refit_repaired`% to {eval}`r.refit_skill`%.
 #
 # At this horizon the shuffle makes a winner even without the day's
 # number{eval}`r.overlap_fakes`, with a skill of {eval}`r.overlap_skill`%.
@@ -777,7 +781,7 @@ misdated = walk.assign(other=walk["other"].shift(-1).ffill())  # the file came t
 
 by_hand = partial(best_of_many, leak=False, winner=favourite)
 faultless = partial(same_day, leak=False)
-one_fit = partial(no_gap, leak=True, refit_every=200)
+one_fit = partial(no_gap, leak=True, refit_every=TEST_DAYS)
 missed = {
     "Winner picked by hand": check_leaks(by_hand, walk),
     "Column dated a day early": check_leaks(faultless, misdated),
@@ -804,8 +808,8 @@ r.claim(all_missed=all(x.outcome == "no leak found" for x in missed.values()))
 #   those companies that survived are all of this kind. Find out how and when each
 #   column was made.
 # - **Leaks where it did not look.** With one fit, the missing gap leaks only the days
-#   before 800, so a cutoff on day 900 comes too late. Even the default cutoffs find
-#   nothing on {eval}`r.slipped` of the first twenty walks: a leaky sample moves a
+#   before the test, so a cutoff on day 900 comes too late. Even the default cutoffs
+#   find nothing on {eval}`r.slipped` of the first twenty walks: a leaky sample moves a
 #   forecast only when it is picked as a neighbour. So check more than one series. The
 #   detector also leaves alone columns of text, and any that you declare `known` in
 #   advance, such as the calendar of [chapter 10](10_demand.py).

@@ -53,7 +53,7 @@ from lib.networks import Network
 # ## Write down the plan first
 #
 # We return to the S&P 500 of [chapter 4](04_direct_horizon.py), and forecast each of
-# the next five closes. Before we look at any result, we give every year a job.
+# the next few closes. Before we look at any result, we give every year a job.
 #
 # | Years | Job |
 # |---|---|
@@ -61,17 +61,17 @@ from lib.networks import Network
 # | 1990–1999 | Validation: every choice is made here |
 # | 2000–2025 | Test: used once the choices are fixed |
 #
-# We also fix the question: *over the test years and all five steps, is the network's
-# MAE lower than that of the better of persistence and drift?*
+# We also fix the question: *over the test years and all the steps, is the network's MAE
+# lower than that of the better of persistence and drift?*
 #
 # The test years are not wholly new to us. Part I worked on many of them, and we bring
 # its lessons along: forecast returns, use the Huber loss, beware of drift. The window
 # and the size of the network are chosen on the 1990s alone.
 #
-# The last five days of each period are not origins: their targets lie beyond it.
+# The last `HORIZON` days of each period are not origins: their targets lie beyond it.
 
 # %%
-HORIZON = 5
+HORIZON = 5  # trading days; try 2 to 10
 close = load("sp500")["Close"].loc["1980":]
 validation = close.loc["1990":"1999"].index[:-HORIZON]
 test = close.loc["2000":].index[:-HORIZON]
@@ -86,11 +86,11 @@ print(f"{len(validation):,} validation origins and {len(test):,} test origins")
 # [time-series cross-validation](https://otexts.com/fpp3/tscv.html).
 #
 # An **expanding** history keeps every past day. A **rolling** history keeps only a
-# fixed number of the latest. Here are both, with a new fit every 1,310 origins, which
-# is a little over five years.
+# fixed number of the latest. Here are both, with a new fit every `REFIT` origins.
 
-# %% alt="Two panels of five folds each. In both, the origins of successive folds cover 2000 to 2025 without overlap. The expanding histories all start in 1980 and grow longer. The rolling histories are five years long and move forward."
-REFIT, YEAR = 1310, 252  # in trading days
+# %% alt="Two panels of folds. In both, the origins of successive folds cover 2000 to 2025 without overlap. The expanding histories all start in 1980 and grow longer. The rolling histories are five years long and move forward."
+YEAR = 252  # trading days
+REFIT = 1310  # trading days; try 500 to 2000
 plans = {
     "Expanding": folds(close.index, test, REFIT),
     "Rolling": folds(close.index, test, REFIT, history=5 * YEAR),
@@ -116,7 +116,7 @@ for fold in folds(close.index, validation, REFIT):
 baselines = {"Persistence": Persistence(), "Drift": Drift()}
 in_points = backtest(close, baselines, validation, HORIZON, refit_every=REFIT)
 assert np.allclose(in_points["Drift"], np.concatenate(by_hand).ravel())
-in_points.set_index(["cutoff", "ds"]).loc[:, "y":].head(6).round(1)
+in_points.set_index(["cutoff", "ds"]).loc[:, "y":].head(HORIZON + 1).round(1)
 
 # %% [markdown]
 # The index has grown many times over since then, so errors in points would let the last
@@ -144,7 +144,8 @@ def replay(prices, models, origins, refit_every=REFIT, history=None):
 
 # %%
 ridge = {"Ridge": Ridge(window=5, returns=True)}
-schedules = {"Fit once": None, "Every five years": REFIT, "Every year": YEAR}
+seldom = f"Every {REFIT / YEAR:.0f} years"
+schedules = {"Fit once": None, seldom: REFIT, "Every year": YEAR}
 
 refits = pd.DataFrame(index=list(schedules))
 for kind, history in {"Expanding": None, "Rolling": 5 * YEAR}.items():
@@ -156,15 +157,17 @@ refits.round(3)
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 r.ran_on(close)
+r.spelled(horizon=HORIZON, refit_years=round(REFIT / YEAR))
+r.spelled(folds=len(plans["Expanding"]), networks=5 * len(plans["Expanding"]))
 r.exact(".1f", refit_spread=100 * (refits.max().max() / refits.min().min() - 1))
-r.claim(once_will_do=(refits.loc["Fit once"] < refits.loc["Every five years"]).all())
+r.claim(once_will_do=(refits.loc["Fit once"] < refits.loc[seldom]).all())
 
 # %% [markdown]
-# More fits are not always better: a single fit beats one every five
+# More fits are not always better: a single fit beats one every {eval}`r.refit_years`
 # years{eval}`r.once_will_do`. The worst MAE is only {eval}`r.refit_spread`% above the
 # best, but that could decide a contest, so every model must get the same schedule. We
 # take an expanding history, as a network needs many samples. Our test is long, so we do
-# refit: every five years, to keep the wait short.
+# refit: every {eval}`r.refit_years` years, to keep the wait short.
 #
 # ## A network that can be refitted
 #
@@ -238,7 +241,8 @@ r.claim(ahead_in_validation=tuned["Window 5, 8 units"] > 0)
 # ## The test, with five seeds
 #
 # The seed sets a network's first weights and the order of its samples. One run may be
-# lucky, so `seeds` makes five copies. With five folds, that is 25 networks.
+# lucky, so `seeds` makes five copies. With {eval}`r.folds` folds, that is
+# {eval}`r.networks` networks.
 #
 # Before you look: how much of the skill from the validation years will be left?
 
@@ -275,7 +279,7 @@ r.claim(
 # Each score is an average over thousands of origins. Here is one, on the eve of the
 # crash of 2020, with the first seed's forecast turned back into points.
 
-# %% alt="Twenty closes up to 20 February 2020, then five days of forecasts. Persistence, drift and the network all stay close to the last close, while the index falls by about 400 points."
+# %% alt="Twenty closes up to 20 February 2020, then the forecasts. Persistence, drift and the network all stay close to the last close, while the index falls steeply."
 shown = [*baselines, next(iter(seeds))]
 past = close.loc[:"2020-02-20"].tail(20)
 ahead = past.iloc[-1] * (1 + table.loc[table["cutoff"] == past.index[-1], "y":] / 100)
@@ -296,24 +300,24 @@ interactive.backtest(close, in_2020, shown, plans["Expanding"], past.index[-1], 
 #
 # ## Could it be luck?
 #
-# Start with a simple case, which chapter 4 had too few days to settle: five days ahead,
-# is drift really better than persistence? At each origin we take the baseline's
-# absolute error and subtract the model's. Call that the **gain**. It is positive when
-# the model was the closer of the two, and its mean is the difference between their
-# MAEs.
+# Start with a simple case, which chapter 4 had too few days to settle:
+# {eval}`r.horizon` days ahead, is drift really better than persistence? At each origin
+# we take the baseline's absolute error and subtract the model's. Call that the
+# **gain**. It is positive when the model was the closer of the two, and its mean is the
+# difference between their MAEs.
 #
 # The **Diebold–Mariano test** asks whether the mean gain is too far from zero to be
 # luck. Its yardstick is the standard error, which says how much a mean would vary from
 # one period to another. If $n$ gains are independent, so that one says nothing about
 # the next, it is their standard deviation over $\sqrt{n}$. Are ours independent?
-# `at_step` keeps the five-day forecasts, and each bar shows how closely a gain follows
-# an earlier one: 1 is in step, and 0 is unrelated.
+# `at_step` keeps the {eval}`r.horizon`-day forecasts, and each bar shows how closely a
+# gain follows an earlier one: 1 is in step, and 0 is unrelated.
 
-# %% alt="Bars of the autocorrelation of drift's gain at lags of 1 to 10 days. They fall from about 0.6 at lag 1 to about 0.1 at lag 4, and are close to zero from lag 5 on."
-fifth = at_step(table, HORIZON)
-gain = fifth.eval("abs(y - Persistence) - abs(y - Drift)")
+# %% alt="Bars of the autocorrelation of drift's gain at lags of up to twice the horizon. They fall from lag 1, and are close to zero once the lag reaches the horizon."
+furthest = at_step(table, HORIZON)
+gain = furthest.eval("abs(y - Persistence) - abs(y - Drift)")
 
-lags = range(1, 11)
+lags = range(1, 2 * HORIZON + 1)
 title = "Gains are correlated for as long as their forecasts overlap"
 ax = plots.axes(title, "Days between the origins", "Autocorrelation of the gain")
 correlations = np.array([gain.autocorr(lag) for lag in lags])
@@ -323,10 +327,12 @@ plots.legend(ax)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
-r.claim(overlap_shows=correlations[:4].min() > 0.08 > np.abs(correlations[4:]).max())
+overlapping, apart = np.split(correlations, [HORIZON - 1])
+r.claim(overlap_shows=overlapping.min() > 0.08 > np.abs(apart).max())
+
 # %% [markdown]
-# They are not. Two five-day forecasts made a day apart share four of their days, so a
-# lucky origin has lucky neighbours, for as long as the overlap
+# They are not. Two {eval}`r.horizon`-day forecasts made a day apart share all but one
+# of their days, so a lucky origin has lucky neighbours, for as long as the overlap
 # lasts{eval}`r.overlap_shows`. We have less evidence than the number of origins
 # suggests.
 #
@@ -626,7 +632,7 @@ r.claim(signal_left=found["LSTM"].skill < found["True rule"].skill)
 # win four times out of five?
 
 # %%
-LENGTHS = [1, 2, 4, 8, 16, 32, 64]  # years of test
+lengths = [1, 2, 4, 8, 16, 32, 64]  # years of test
 
 
 def is_found(correlation, seed):
@@ -636,11 +642,11 @@ def is_found(correlation, seed):
     today, tomorrow = price[origins].to_numpy(), price[origins + 1].to_numpy()
     forecast = model.predict(price, origins)[:, 0]
     gains = (abs(tomorrow - today) - abs(tomorrow - forecast)) / today
-    return [diebold_mariano(gains[: length * YEAR]).low > 0 for length in LENGTHS]
+    return [diebold_mariano(gains[: length * YEAR]).low > 0 for length in lengths]
 
 
 # %% alt="The share of 40 series in which ridge is declared better than persistence, against 1 to 64 years of test. With a correlation of 0.2 it nearly always is by 8 years. With 0.1 the share reaches about 80% only after several decades. With 0.05 it stays under half even at 64 years, and with no signal it stays near zero."
-power = pd.DataFrame(index=LENGTHS)
+power = pd.DataFrame(index=lengths)
 title = "With a weak signal, it takes decades to prove a lower error"
 ax = plots.axes(title, "Years of test (log scale)", "Declared better (%)")
 for rho, style in {0.2: "o-", 0.1: "s--", 0.05: "^-.", 0: "x:"}.items():
@@ -648,7 +654,7 @@ for rho, style in {0.2: "o-", 0.1: "s--", 0.05: "^-.", 0: "x:"}.items():
     colour = plots.colours(ridge)["Ridge"] if rho else plots.GREY
     ax.plot(power[rho], style, color=colour, label=f"ρ = {rho}")
 ax.set_xscale("log", base=2)
-ax.set_xticks(LENGTHS, LENGTHS)
+ax.set_xticks(lengths, lengths)
 plots.legend(ax)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]

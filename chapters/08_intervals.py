@@ -100,7 +100,7 @@ r.claim(
 # forecasts with these, for the change over each number of days up to the horizon.
 
 # %%
-HORIZON = 10
+HORIZON = 10  # trading days; try 2 to 20
 history = close.loc[:"2014"]
 empirical = Empirical(levels=(80, 95)).fit(history, HORIZON)
 
@@ -141,6 +141,7 @@ parameters[["alpha[1]", "beta[1]"]].to_frame("Fitted value").round(2)
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 alpha, beta = parameters[["alpha[1]", "beta[1]"]]
+r.spelled(horizon=HORIZON, outputs=5 * HORIZON)
 r.trained(".2f", alpha=alpha, beta=beta)
 r.exact(".0f", half_life=round(np.log(0.5) / np.log(alpha + beta) / 21))
 r.claim(shocks_fade_slowly=0.95 < alpha + beta < 1)
@@ -252,12 +253,12 @@ r.claim(widens=pd.Timestamp("2015-08-21") < widest < pd.Timestamp("2015-09-15"))
 # year's returns, short of its level{eval}`r.small_under`: a loss aims at a quantile,
 # and only a test shows whether it hit.
 #
-# ### Five quantiles, ten days
+# ### Five quantiles at every step
 #
-# For the test we want both intervals and the median at each of ten steps, which makes
-# 50 outputs. `QuantileNetwork` does the bookkeeping, and supplies the same loss, so we
-# give `compile` none. Nothing in that loss stops the 90% output from falling below the
-# 50% one, so it also sorts the quantiles.
+# For the test we want both intervals and the median at each of {eval}`r.horizon` steps,
+# which makes {eval}`r.outputs` outputs. `QuantileNetwork` does the bookkeeping, and
+# supplies the same loss, so we give `compile` none. Nothing in that loss stops the 90%
+# output from falling below the 50% one, so it also sorts the quantiles.
 #
 # Each window now holds 50 returns and their sizes: `returns=True` turns `y` into log
 # returns, and `inputs` names the extra column. We shuffle the training samples, so that
@@ -407,7 +408,7 @@ for name, options in forms.items():
     point = forecasts.loc[:, :"Persistence"].rename(columns={"Persistence": name})
     table = table.merge(conformal(point, name, calibration=250, **options))
 
-daily, tenth = at_step(table, 1), at_step(table, HORIZON)
+daily, furthest = at_step(table, 1), at_step(table, HORIZON)
 print(f"{len(daily):,} origins, from {daily['cutoff'].min():%d %B %Y}")
 
 
@@ -655,30 +656,30 @@ r.claim(easy_win=diebold_mariano(lead, horizon=20).low > 0)
 # Plain GARCH is not the strongest rival, either. The network sees whether a move was a
 # fall, and so does a variant, GJR-GARCH, which we leave out.
 #
-# ## Ten days ahead
+# ## Further ahead
 #
 # At a longer horizon, news of a miss comes late. An interval made at origin $t$ is
 # about $y_{t+h}$, so nobody can know whether it missed until $h$ steps later. By then
 # we have issued $h - 1$ more intervals, perhaps all too narrow. Their misses arrive in
-# a run. We draw each band at its target date, ten days after it was made.
+# a run. We draw each band at its target date, {eval}`r.horizon` days after it was made.
 
-# %% alt="Two panels of ten-day changes in 2020 with 95% bands. Both bands miss the first weeks of the fall. The GARCH band then opens wide and narrows by the summer. The adaptive conformal band opens later still, and stays at its widest for the rest of the year."
-crisis = tenth[tenth["ds"].dt.year == 2020]
-title = "Ten days ahead, both bands open too late for the fall"
+# %% alt="Two panels of changes over the whole horizon in 2020 with 95% bands. Both bands miss the first weeks of the fall. The GARCH band then opens wide and narrows by the summer. The adaptive conformal band opens later still, and stays at its widest for the rest of the year."
+crisis = furthest[furthest["ds"].dt.year == 2020]
+title = f"At {HORIZON} days ahead, both bands open too late for the fall"
 plots.band(crisis, ["GARCH", "Adaptive conformal"], 95, title, "Change (%)")
 
 # %%
-ten_days = score_intervals(tenth, 95)
-ten_days.round(2)
+far_ahead = score_intervals(furthest, 95)
+far_ahead.round(2)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
-far = ten_days["interval score"]
+far = far_ahead["interval score"]
 r.exact(".1f", honest_score=far["Adaptive conformal"], empirical_far=far["Empirical"])
 stuck = crisis.loc[crisis["ds"] >= "2020-05", "Adaptive conformal-hi-95"]
 r.claim(
     adaptive_worst=far.idxmax() == "Adaptive conformal"
-    and abs(ten_days.loc["Adaptive conformal", "coverage %"] - 95) < 0.5,
+    and abs(far_ahead.loc["Adaptive conformal", "coverage %"] - 95) < 0.5,
     sticks=np.allclose(stuck, crisis["y"].abs().max()),
     followers_win_far=far[followers].max() < far[others].min(),
 )
@@ -694,7 +695,7 @@ r.claim(
 #
 # ### Errors that are not known yet
 #
-# Suppose that today is day 100, and we want our latest error.
+# Suppose that the horizon is ten days, today is day 100, and we want our latest error.
 #
 # | Forecast made on | For | Is its error known today? |
 # |---|---|---|
@@ -718,7 +719,7 @@ point = point.assign(cutoff=point["ds"].shift()).dropna()  # the false origins
 point = point.rename(columns={"Persistence": "Adaptive, leaking"})
 leaking = conformal(point, "Adaptive, leaking", rate=0.01).drop(columns="cutoff")
 
-with_leak = score_intervals(tenth.merge(leaking), 95)
+with_leak = score_intervals(furthest.merge(leaking), 95)
 with_leak.loc[["Empirical", "Adaptive conformal", "Adaptive, leaking"]].round(2)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
@@ -732,13 +733,13 @@ r.claim(leak_flatters=leaked["Adaptive, leaking"] < leaked["Empirical"])
 # our methods now seems to beat the baseline{eval}`r.leak_flatters`, with a gain that
 # nobody could have had.
 #
-# ## The next ten days
+# ## Beyond the data
 #
 # A **fan chart** draws the intervals for every step from one origin, the narrower
 # inside the wider. We use GARCH, which tied with the network and is simpler, and fit it
 # again on all the data.
 
-# %% alt="The last forty closes of the S&P 500, then a fan over ten days. The median rises slightly, and the 80% and 95% bands widen with each step, reaching further below the median than above it."
+# %% alt="The last forty closes of the S&P 500, then a fan over the days ahead. The median rises slightly, and the 80% and 95% bands widen with each step, reaching further below the median than above it."
 quantiles = Garch().fit(close, HORIZON).quantiles(close)[0]
 columns = ["GARCH-lo-95", "GARCH-lo-80", "GARCH", "GARCH-hi-80", "GARCH-hi-95"]
 future = pd.DataFrame(quantiles, columns=columns)
@@ -755,10 +756,11 @@ r.trained(",.0f", future_low=low, future_high=high)
 r.claim(fan_leans_down=middle - low > high - middle)
 
 # %% [markdown]
-# From {eval}`r.last_close` points on {eval}`r.last_day`, the 95% interval ten trading
-# days later runs from {eval}`r.future_low` to {eval}`r.future_high`. It reaches further
-# below the median than above{eval}`r.fan_leans_down`, because, for the volatility of
-# their time, the large falls of the past went further than the large rises.
+# From {eval}`r.last_close` points on {eval}`r.last_day`, the 95% interval
+# {eval}`r.horizon` trading days later runs from {eval}`r.future_low` to
+# {eval}`r.future_high`. It reaches further below the median than
+# above{eval}`r.fan_leans_down`, because, for the volatility of their time, the large
+# falls of the past went further than the large rises.
 #
 # Each interval is about its own day. The chance that the *whole path* stays inside the
 # fan is smaller than the level. And the fan says nothing about how bad the outcomes

@@ -292,11 +292,25 @@ r.exact(
 # layer `Dropout`; in `lib`, `Recurrent(dropout=0.2)` puts one after the cell.
 #
 # ## How far back does the gradient reach?
-#
-# Our networks will have 16 units and a `Dense` output, and will read windows of 60
-# steps and two features. The first feature is random noise. The second is a *mark*,
-# which is 1 at a single step and 0 at the others. The task will be to report the value
-# at the marked step.
+# Three settings fix the size of our experiments.
+
+# %%
+WINDOW = 60  # try 36 to 96, in multiples of 12
+UNITS = 16  # try 8 to 64
+SEEDS = [42, 43, 44]  # try two to five of them
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+r.exact(".0f", units=UNITS, flat_inputs=2 * WINDOW, long_lag=WINDOW - 10)
+r.spelled(window=WINDOW, unmarked=WINDOW - 1, seeds=len(SEEDS))
+r.spelled(patches=WINDOW // 12, patch_lag=WINDOW // 12 - 1)
+r.claim(bias_fits=abs(1 + np.exp(4) - WINDOW) < 12)
+
+# %% [markdown]
+# Our networks will have {eval}`r.units` units and a `Dense` output, and will read
+# windows of {eval}`r.window` steps and two features. The first feature is random noise.
+# The second is a *mark*, which is 1 at a single step and 0 at the others. The task will
+# be to report the value at the marked step.
 #
 # The optimizer has one new setting. `global_clipnorm=1` scales the gradient down
 # whenever its overall size, across all the weights, is more than 1. This is **gradient
@@ -304,7 +318,6 @@ r.exact(
 # vanishes.
 
 # %%
-WINDOW, UNITS = 60, 16
 CELLS = ["SimpleRNN", "GRU", "LSTM"]
 
 
@@ -336,12 +349,11 @@ def marked_windows(count, lags, seed):
 # training can hear.
 #
 # TensorFlow's `GradientTape` records a computation and then differentiates it. We take
-# the median size over 200 windows and three seeds, and reverse the steps so that lag 0,
-# the origin, comes first. The networks are **untrained**, because this is the state
-# from which learning has to start.
+# the median size over 200 windows and {eval}`r.seeds` seeds, and reverse the steps so
+# that lag 0, the origin, comes first. The networks are **untrained**, because this is
+# the state from which learning has to start.
 
 # %%
-SEEDS = [42, 43, 44]
 probe = tf.constant(marked_windows(200, range(WINDOW), seed=0)[0])
 
 
@@ -376,8 +388,8 @@ cells.gradients(gradients, "Untrained, the gradient fades; with 3U it explodes")
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
-factor = (gradients.loc[50] / gradients.loc[10]) ** (1 / 40)
-fall = gradients.loc[50] / gradients.loc[0]
+factor = (gradients.loc[WINDOW - 10] / gradients.loc[10]) ** (1 / (WINDOW - 20))
+fall = gradients.loc[WINDOW - 10] / gradients.loc[0]
 r.trained(
     ".2f",
     simple_factor=factor["SimpleRNN"],
@@ -393,9 +405,9 @@ r.claim(
 # %% [markdown]
 # The vertical scale is logarithmic, so a straight line means the same factor at every
 # step. With $U$ tripled the line climbs: that gradient explodes{eval}`r.explodes`. In
-# all three ordinary cells it is over a thousand times smaller at lag 50 than at lag
-# 0{eval}`r.all_fade`, and it fades fastest in the GRU{eval}`r.gru_fastest`. The slopes
-# give a factor for one step of {eval}`r.simple_factor` in the simple cell,
+# all three ordinary cells it is over a thousand times smaller at lag {eval}`r.long_lag`
+# than at lag 0{eval}`r.all_fade`, and it fades fastest in the GRU{eval}`r.gru_fastest`.
+# The slopes give a factor for one step of {eval}`r.simple_factor` in the simple cell,
 # {eval}`r.lstm_factor` in the LSTM and {eval}`r.gru_factor` in the GRU.
 #
 # Gates prevent fading only *when they are open*. A new GRU has biases of zero, so its
@@ -421,7 +433,7 @@ r.claim(
 # them.
 
 
-# %% alt="Two windows of sixty random values. In the upper one a diamond marks a value among the last five steps, and in the lower one a value among the first five."
+# %% alt="Two windows of random values. In the upper one a diamond marks a value among the last five steps, and in the lower one a value among the first five."
 def make_task(lags):
     sizes = {"training": 2560, "validation": 256, "test": 1000}
     return {
@@ -430,15 +442,15 @@ def make_task(lags):
     }
 
 
-tasks = {"Near": make_task(range(5)), "Far": make_task(range(55, 60))}
+tasks = {"Near": make_task(range(5)), "Far": make_task(range(WINDOW - 5, WINDOW))}
 examples = {name: task["test"][0][0] for name, task in tasks.items()}
 cells.marked(examples, "The target is the marked value, near the origin or far from it")
 
 # %% [markdown]
 # A forecaster that remembers nothing can do no better than say 0, so we measure skill
 # against that. Ridge, here straight from scikit-learn, gets the whole window as one
-# flat row of 120 numbers. A second ridge gets our help: 60 numbers, each a value
-# multiplied by its mark.
+# flat row of {eval}`r.flat_inputs` numbers. A second ridge gets our help:
+# {eval}`r.window` numbers, each a value multiplied by its mark.
 
 
 # %%
@@ -476,8 +488,8 @@ r.claim(
 # tasks{eval}`r.products_solve`. If you know the rule, build it into a feature.
 #
 # So the fair rival of a cell is another network, which must also find the rule by
-# itself. This one has no recurrence: an ordinary layer of 16 units reads the flat
-# window all at once.
+# itself. This one has no recurrence: an ordinary layer of {eval}`r.units` units reads
+# the flat window all at once.
 
 
 # %%
@@ -491,9 +503,9 @@ def dense_network(shape, outputs):
 designs["Dense"] = dense_network
 
 # %% [markdown]
-# Every network gets the same data, three seeds and five epochs. `train` does the work
-# of `model.fit`, keeps the epoch with the best validation loss, and returns a function
-# that forecasts. Which networks do you expect to solve the far task?
+# Every network gets the same data, {eval}`r.seeds` seeds and five epochs. `train` does
+# the work of `model.fit`, keeps the epoch with the best validation loss, and returns a
+# function that forecasts. Which networks do you expect to solve the far task?
 
 
 # %%
@@ -545,10 +557,10 @@ r.claim(
 # through that same gate. We give the GRU ten epochs on the far task, and on an easier
 # one whose lags we picked so that it breaks out in that time.
 
-# %% alt="A GRU's validation loss over ten epochs, three seeds for each of two tasks. At lags of 15 to 19 it stays near 1 for a few epochs, then drops suddenly to nearly 0. At lags of 55 to 59 it stays flat throughout." tags=["hide-input"]
+# %% alt="A GRU's validation loss over ten epochs, with a line for each seed on each of two tasks. At lags of 15 to 19 it stays near 1 for a few epochs, then drops suddenly to nearly 0. At the far task's lags it stays flat throughout." tags=["hide-input"]
 title = "A GRU learns suddenly, after a wait that grows with the lag"
 ax, losses = plots.axes(title, "Epoch", "Validation loss (MSE)"), {}
-for lag, line in {15: "-", 55: "--"}.items():
+for lag, line in {15: "-", WINDOW - 5: "--"}.items():
     networks, _ = attempt(designs["GRU"], make_task(range(lag, lag + 5)), epochs=10)
     losses[lag] = np.transpose([network.history["val_loss"] for network in networks])
     drawn = ax.plot(range(1, 11), losses[lag], line, color=plots.NETWORK)
@@ -559,7 +571,7 @@ plots.legend(ax)
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 r.claim(
     breaks_out=losses[15][:2].min() > 0.8 and losses[15].min(axis=0).max() < 0.1,
-    waits=losses[55].min() > 0.8,
+    waits=losses[WINDOW - 5].min() > 0.8,
 )
 
 # %% [markdown]
@@ -578,13 +590,13 @@ r.claim(
 # $$\frac{1}{1 - \sigma(b)} = 1 + e^b .$$
 #
 # The GRU's usual bias of 0 gives two steps. A bias of 4 gives about 56 steps, which is
-# the lag that we need. Choosing the gates' starting biases from the lags that you
-# expect is the idea of *chrono initialisation*, from [Tallec and
+# the lag that we need{eval}`r.bias_fits`. Choosing the gates' starting biases from the
+# lags that you expect is the idea of *chrono initialisation*, from [Tallec and
 # Ollivier](https://arxiv.org/abs/1804.11188). They spread the units over a range of
 # times; we give all of ours the same. The update gate's biases are the first block.
 
 
-# %% alt="Gradient size against lag for four untrained networks. The lines of the simple cell, the LSTM and the usual GRU fall as before. That of the GRU with a bias of 4 starts lower and stays almost level across all sixty lags."
+# %% alt="Gradient size against lag for four untrained networks. The lines of the simple cell, the LSTM and the usual GRU fall as before. That of the GRU with a bias of 4 starts lower and stays almost level across all the lags."
 def open_gru(shape, outputs):
     model = build(shape, outputs, "GRU")
     W, U, b = model.layers[0].get_weights()
@@ -600,7 +612,7 @@ cells.gradients(gradients[[*CELLS, "GRU, bias 4"]], title)
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 opened = gradients["GRU, bias 4"]
-r.trained(".2f", open_factor=(opened[50] / opened[10]) ** (1 / 40))
+r.trained(".2f", open_factor=(opened[WINDOW - 10] / opened[10]) ** (1 / (WINDOW - 20)))
 r.claim(
     level=opened.max() < 10 * opened.min(),
     starts_lower=opened[0] < gradients.loc[0, "GRU"],
@@ -616,14 +628,17 @@ r.claim(
 #
 # What fades the gradient is the number of *steps*, and a step need not be one row. We
 # can hand the cell twelve consecutive rows at once, laid side by side as 24 features.
-# Such a group of rows is a **patch**. The window becomes five steps, and the far mark
-# is only four steps from the end. No value is lost, and it takes one `reshape`.
+# Such a group of rows is a **patch**. The window becomes {eval}`r.patches` steps, and
+# the far mark is only {eval}`r.patch_lag` steps from the end. No value is lost, and it
+# takes one `reshape`.
 #
 # We try both repairs, with the same seeds and the same five epochs. To be fair to the
 # dense network, which was still learning, we also give it thirty.
 
-# %% alt="Skill on the far task, with a dot for each of three seeds. The three ordinary cells sit at zero, left of a line for ridge, and the dense network is under halfway. The GRU with a bias of 4 is above ninety percent. The GRU that reads patches, and the dense network after thirty epochs, are near eighty."
-patched = {part: (X.reshape(len(X), 5, 24), y) for part, (X, y) in tasks["Far"].items()}
+# %% alt="Skill on the far task, with a dot for each seed. The three ordinary cells sit at zero, left of a line for ridge, and the dense network is under halfway. The GRU with a bias of 4 is above ninety percent. The GRU that reads patches, and the dense network after thirty epochs, are near eighty."
+patched = {
+    part: (X.reshape(len(X), -1, 24), y) for part, (X, y) in tasks["Far"].items()
+}
 
 open_networks, skills["Far"]["GRU, bias 4"] = attempt(open_gru, tasks["Far"])
 _, skills["Far"]["GRU, patches"] = attempt(designs["GRU"], patched)
@@ -649,8 +664,8 @@ r.claim(
 
 # %% [markdown]
 # With its gate open, the GRU does better in five epochs than the dense network did in
-# thirty{eval}`r.bias_repairs`. Only the starting values of 16 biases set it apart from
-# the GRU that failed. The simple cell has no such bias to set.
+# thirty{eval}`r.bias_repairs`. Only the starting values of {eval}`r.units` biases set
+# it apart from the GRU that failed. The simple cell has no such bias to set.
 #
 # Patches beat the dense network's five epochs{eval}`r.patches_repair`, though with
 # thirty it catches up{eval}`r.dense_catches_up`. Every place where the mark can fall
@@ -663,7 +678,7 @@ r.claim(
 # first open GRU, and check that it makes the same forecasts. If you were setting the
 # update gate by hand, what would you have it do at the mark, and what afterwards?
 
-# %% alt="Four panels share the sixty steps of one window. The top one shows the input and its marked value. The update gate is close to 1 nearly everywhere, and lowest at the marked step. The reset gate varies more from unit to unit. The hidden state is blank until the mark, where coloured bands begin that run to the end and deepen on the way."
+# %% alt="Four panels share the steps of one window. The top one shows the input and its marked value. The update gate is close to 1 nearly everywhere, and lowest at the marked step. The reset gate varies more from unit to unit. The hidden state is blank until the mark, where coloured bands begin that run to the end and deepen on the way."
 network, (X, y) = open_networks[0], tasks["Far"]["test"]
 *cell_weights, dense_W, dense_b = network.weights
 trace = run(gru_step, cell_weights, X)
@@ -693,7 +708,7 @@ def habits(network):
         "Let in at the mark (%)": let_in[X[:, :, 1] == 1].mean(),
         "Let in elsewhere (%)": let_in[X[:, :, 1] == 0].mean(),
         "Mean absolute state, step 5": size[:, 4].mean(),
-        "Mean absolute state, step 60": size[:, -1].mean(),
+        f"Mean absolute state, step {WINDOW}": size[:, -1].mean(),
     }
 
 
@@ -705,17 +720,17 @@ habit.T.round(2)
 at_mark, elsewhere, early, late = habit.to_numpy().T
 r.claim(
     writes_at_mark=(at_mark > elsewhere).all(),
-    writes_little=(at_mark < 59 * elsewhere).all(),
+    writes_little=(at_mark < (WINDOW - 1) * elsewhere).all(),
     state_grows=(late > early).all(),
 )
 
 # %% [markdown]
 # The cell lets in more at the mark than at an ordinary step{eval}`r.writes_at_mark`,
-# but less than at the other 59 together{eval}`r.writes_little`. So this gate alone does
-# not keep the noise out; the candidate and the output layer must do the rest. And by
-# the last step the state has grown, not faded{eval}`r.state_grows`. A gate only shrinks
-# what it multiplies, so the growth comes from the candidate, which reads the state and
-# feeds it back.
+# but less than at the other {eval}`r.unmarked` together{eval}`r.writes_little`. So this
+# gate alone does not keep the noise out; the candidate and the output layer must do the
+# rest. And by the last step the state has grown, not faded{eval}`r.state_grows`. A gate
+# only shrinks what it multiplies, so the growth comes from the candidate, which reads
+# the state and feeds it back.
 #
 # Training finds a solution that works, which need not be the one in the diagram. Be
 # wary of stories about what a gate "means".
@@ -727,11 +742,11 @@ r.claim(
 # exercises. The GRU has about three quarters of the weights. Treat the choice as one
 # more setting to try on validation data, with several seeds.
 #
-# The lag matters more. A week of hourly data is 168 steps, nearly three times our
-# window, and the same hour last week is at the far end of it. Real demand is kinder,
-# because the values in between are informative too. In [chapter 10](10_demand.py) a
-# network reads 24 hours at each step, so that yesterday is only one step back, and a
-# week is seven.
+# The lag matters more. A week of hourly data is 168 steps, against our window of
+# {eval}`r.window`, and the same hour last week is at the far end of it. Real demand is
+# kinder, because the values in between are informative too. In
+# [chapter 10](10_demand.py) a network reads 24 hours at each step, so that yesterday is
+# only one step back, and a week is seven.
 #
 # ## Takeaways
 #

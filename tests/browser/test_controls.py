@@ -30,7 +30,7 @@ def test_the_menu_leads_to_a_chapter_that_downloads_as_a_notebook(read):
     assert download.value.suggested_filename == f"{CHAPTER}.ipynb"
     notebook = nbformat.read(download.value.path(), as_version=4)
     prose = "".join(c.source for c in notebook.cells if c.cell_type == "markdown")
-    assert "five trading days ahead" in prose
+    assert "several days ahead" in prose
     assert "{eval}" not in prose and "<script" not in prose
 
 
@@ -41,7 +41,7 @@ def test_search_finds_a_chapter(read):
     page.keyboard.press("Enter")
     page.wait_for_url("**/search.html?q=residuals")
     page.locator(f"#search-results a[href*='chapters/{CHAPTER}']").first.click()
-    expect(page.locator("article h1")).to_contain_text("five trading days ahead")
+    expect(page.locator("article h1")).to_contain_text("several days ahead")
 
 
 def test_a_solution_unfolds_by_pointer_and_folds_by_keyboard(read):
