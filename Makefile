@@ -5,13 +5,13 @@ RUN := $(UV) run --locked
 # The floor in pyproject.toml.
 OLDEST_PANDAS := $(shell sed -n 's/.*"pandas>=\([0-9.]*\)".*/\1/p' pyproject.toml)
 
-.PHONY: book lab test test-chapters test-code test-oldest-pandas lint bench
+.PHONY: book lab test test-chapters test-code test-constants test-oldest-pandas lint bench
 
 book: | $(UV)
 	$(RUN) course build
 
 lab: | $(UV)
-	$(RUN) course lab
+	$(RUN) course lab $(ARGS)
 
 # pytest runs every chapter and keeps the runs, so the build after it repeats none.
 test: lint
@@ -23,7 +23,11 @@ test-chapters: | $(UV)
 	$(RUN) pytest -q chapters
 
 test-code: | $(UV)
-	$(RUN) pytest -q lib tests --ignore tests/browser
+	$(RUN) pytest -q lib tests --ignore tests/browser --ignore tests/constants
+
+# Runs every chapter again with other constants, so `make test` leaves it out.
+test-constants: | $(UV)
+	$(RUN) pytest tests/constants $(ARGS)
 
 # The tests that lean on pandas most, less the networks, workers and simulations.
 # uv lays the old pandas over the environment, which does not change.

@@ -77,12 +77,13 @@ plt.show()
 # hours, because commuters stay at home at the weekend. Neither repeats exactly.
 #
 # Our task is the one that an operator has. Each night, once the hour from 23:00 is
-# complete, we forecast all 24 hours of the next day. As in [chapter
-# 7](07_walk_forward.py), we give the days their jobs first. The last 365 are the test.
-# The 182 before them are for validation, and we make our choices there.
+# complete, we forecast the next day hour by hour, as far as `HORIZON`. As in
+# [chapter 7](07_walk_forward.py), we give the days their jobs first. The last 365 are
+# the test. The 182 before them are for validation, and we make our choices there.
 
 # %%
-HORIZON = 24
+HORIZON = 24  # hours; try 12 to 24
+WINDOW = 48  # hours that a model reads; try 48, 72, 96 or 120
 nights = {
     name: frame.index[frame.index.hour == 23][:-1] for name, frame in data.items()
 }
@@ -129,6 +130,7 @@ simple.round(1)
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 r.ran_on(*data.values())
+r.spelled(horizon=HORIZON, window=WINDOW, window_days=WINDOW // 24)
 bar = simple.min()
 r.exact(".0f", electricity_bar=bar["Electricity"], bikes_bar=bar["Bikes"])
 r.claim(
@@ -174,19 +176,19 @@ CALENDAR = list(in_advance("Bikes", nights["Bikes"]))
 data["Bikes"].loc["2017-07-03 22:00":"2017-07-04 01:00", CALENDAR].round(2)
 
 # %% [markdown]
-# A model will read 48 rows. Each holds one hour's value beside the calendar for the
-# same hour *a day later*, so the last 24 hold today's values and tomorrow's calendar.
-# Models in `lib` take two lists of columns: those in `known` are shifted like this, and
-# those in `inputs` are not.
+# A model will read {eval}`r.window` rows. Each holds one hour's value beside the
+# calendar for {eval}`r.horizon` hours *later*, so the last {eval}`r.horizon` hold
+# today's values and tomorrow's calendar. Models in `lib` take two lists of columns:
+# those in `known` are shifted like this, and those in `inputs` are not.
 #
 # ## A day ahead in plain Keras
 #
 # Let us forecast the bikes with nothing from `lib`. We scale the hires by the mean and
 # spread of the training days, and move the calendar with `shift`. Each night then gives
-# one sample: the 48 rows up to 23:00, and the 24 hires after it.
+# one sample: the {eval}`r.window` rows up to 23:00, and the {eval}`r.horizon` hires
+# after it.
 
 # %%
-WINDOW = 48
 hires = data["Bikes"]["y"]
 seen = hires[: validation["Bikes"][0]]
 mean, spread = seen.mean(), seen.std()
@@ -200,15 +202,16 @@ def samples(origins):
     return X, y
 
 
-X, y = samples(nights["Bikes"][1 : -365 - 182])  # the first night has no full window
+first = WINDOW // 24 - 1  # the first night with a full window
+X, y = samples(nights["Bikes"][first : -365 - 182])
 X.shape, y.shape
 
 # %% [markdown]
 # [Chapter 9](09_inside_the_cell.py) showed that a cell finds it hard to learn from an
-# input many steps back. So we reshape the window: 48 hours become two steps, each of
-# which holds a whole day of every column. A GRU reads them, and dense layers turn its
-# state into tomorrow's 24 values. The loss is the absolute error, since that is what we
-# score.
+# input many steps back. So we reshape the window: {eval}`r.window` hours become
+# {eval}`r.window_days` steps, each of which holds a whole day of every column. A GRU
+# reads them, and dense layers turn its state into tomorrow's {eval}`r.horizon` values.
+# The loss is the absolute error, since that is what we score.
 
 
 # %%
@@ -217,7 +220,7 @@ def recurrent(shape, outputs):
     model = keras.Sequential(
         [
             keras.Input(shape),
-            layers.Reshape((hours // 24, 24 * columns)),  # (48, 7) becomes (2, 168)
+            layers.Reshape((hours // 24, 24 * columns)),  # a step for each day
             layers.GRU(64),
             layers.Dense(128, activation="relu"),
             layers.Dense(outputs),
@@ -338,10 +341,12 @@ def dense(shape, outputs):
 # %%
 learners = {"Ridge": ridge, "Linear": replace(gru, build=linear)}
 learners |= {"Dense": replace(gru, build=dense), "GRU": gru}
+short = f"{WINDOW // 24} days"
+correcting = f"{short}, correcting"
 settings = {
-    "Two days": {},
+    short: {},
     "A week": {"window": 168},
-    "Two days, correcting": {"baseline": SeasonalNaive(24)},
+    correcting: {"baseline": SeasonalNaive(24)},
 }
 
 
@@ -354,27 +359,6 @@ tried = pd.concat(
 )
 tried.round(1)
 
-# %% [markdown]
-# Correcting helps the three Keras models on electricity, and no model on the
-# bikes{eval}`r.correcting_suits_power`. Where yesterday is nearly right, training
-# starts close to the answer; ridge is solved in one step, and needs no head start. For
-# the bikes, yesterday may have been wet or a Sunday, which the model must undo.
-#
-# At their best settings, the four are within {eval}`r.power_spread`% of each other on
-# electricity and {eval}`r.bikes_spread`% on the bikes, although the GRU's layers and
-# learning rate were also picked on these days. For the test, we write down a setting
-# for each model that is within 1% of its best{eval}`r.plan_is_best`.
-
-# %%
-plan = {
-    "Electricity": ["A week"] + 3 * ["Two days, correcting"],  # in the columns' order
-    "Bikes": ["A week", "A week", "Two days", "Two days"],
-}
-chosen = {name: {} for name in data}
-for name in data:
-    for (kind, learner), setting in zip(learners.items(), plan[name], strict=True):
-        chosen[name][kind] = replace(learner, **settings[setting])
-
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 lowest = {name: tried.loc[name].min() for name in data}
@@ -384,6 +368,32 @@ corrects = {n: tried.loc[n].idxmin().str.endswith("correcting") for n in data}
 r.claim(
     correcting_suits_power=corrects["Electricity"].drop("Ridge").all()
     and not corrects["Bikes"].any(),
+)
+
+# %% [markdown]
+# Correcting helps the three Keras models on electricity, and no model on the
+# bikes{eval}`r.correcting_suits_power`. Where yesterday is nearly right, training
+# starts close to the answer; ridge is solved in one step, and needs no head start. For
+# the bikes, yesterday may have been wet or a Sunday, which the model must undo.
+#
+# At their best settings, the four are within {eval}`r.power_spread`% of each other on
+# electricity and {eval}`r.bikes_spread`% on the bikes, although the GRU's layers and
+# learning rate were also picked on these days. For the test, we write down a setting
+# for each model.
+
+# %%
+plan = {
+    "Electricity": ["A week"] + 3 * [correcting],  # in the columns' order
+    "Bikes": ["A week", "A week", short, short],
+}
+chosen = {name: {} for name in data}
+for name in data:
+    for (kind, learner), setting in zip(learners.items(), plan[name], strict=True):
+        chosen[name][kind] = replace(learner, **settings[setting])
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+r.claim(
     plan_is_best=all(
         tried.loc[(name, setting), kind] < 1.01 * lowest[name][kind]
         for name in data
@@ -392,6 +402,8 @@ r.claim(
 )
 
 # %% [markdown]
+# Each is within 1% of that model's best{eval}`r.plan_is_best`.
+#
 # ## What are the covariates worth?
 #
 # The bike data comes with each day's observed rain and temperatures. Monday's total is
@@ -457,6 +469,7 @@ rules["Electricity"] = ordinary.mask(holiday == 1, use.shift(365 * 24))
 
 for name, origins in validation.items():
     errors = (data[name]["y"] - rules[name])[origins[0] :].iloc[1 : 182 * 24 + 1]
+    errors = errors[errors.index.hour < HORIZON]
     print(f"{name}: validation MAE {errors.abs().mean():.1f}")
 
 # %% [markdown]
@@ -497,6 +510,11 @@ def scores(name):
 
 pd.concat({name: scores(name) for name in data}).round(2)
 
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+smape = scores("Bikes")["sMAPE"]
+r.claim(smape_differs=smape[["Dense", "GRU"]].max() < smape[["Ridge", "Linear"]].min())
+
 # %% [markdown]
 # On the bikes, sMAPE puts both networks ahead of both linear
 # models{eval}`r.smape_differs`, but our question was about MAE. `verdict` takes the
@@ -521,9 +539,7 @@ for label, found in zip(labels, verdicts.values(), strict=True):
     r.margin(".0f", **{label: found.skill}, **ends)
 power_copy, power_linear, bikes_copy, bikes_linear = verdicts.values()
 plain = verdict(tables["Bikes"], "GRU", list(copies))
-smape = scores("Bikes")["sMAPE"]
 r.claim(
-    smape_differs=smape[["Dense", "GRU"]].max() < smape[["Ridge", "Linear"]].min(),
     beats_copying=power_copy.outcome == "better",
     beats_median=plain.baseline == "Seasonal median" and plain.low > 0,
     copy_draws=bikes_copy.outcome == "no evidence",
@@ -558,14 +574,14 @@ r.claim(
 # %% [markdown]
 # There is no sign that the cell helps{eval}`r.cell_adds_nothing`. The last row is
 # always 23:00, so a dense layer can learn a weight for each hour. But our GRU takes
-# only two steps and has a few hundred samples, so this says little about larger tasks.
-# A **global** model, trained on many series at once, has far more samples. On 414
-# hourly series, [such GRUs](../docs/benchmarks.md) do beat seasonal naive.
+# only {eval}`r.window_days` steps and has a few hundred samples, so this says little
+# about larger tasks. A **global** model, trained on many series at once, has far more
+# samples. On 414 hourly series, [such GRUs](../docs/benchmarks.md) do beat seasonal
+# naive.
 #
 # ## Where the forecasts fail
 #
-# An average can hide a lot. Here is the week around Sunday 23 September, a wet day and
-# one of the network's five worst on the bikes{eval}`r.wet_sunday`.
+# An average can hide a lot. Here is the week around Sunday 23 September, a wet day.
 
 # %% alt="A week of bike hires with the forecasts of the GRU and of ridge. On most days both follow the peaks. On one day hires collapse and both forecasts stay high."
 bikes = tables["Bikes"]
@@ -583,6 +599,7 @@ r.claim(wet_sunday=pd.Timestamp("2018-09-23") in daily.nlargest(5).index)
 r.claim(some_negative=(bikes[["GRU", "Ridge"]] < 0).any().all())
 
 # %% [markdown]
+# That Sunday was one of the network's five worst days on the bikes{eval}`r.wet_sunday`.
 # Both models expected riders, who stayed at home. Over the year, the network's MAE is
 # {eval}`r.wet_mae` on days with more than 5 mm of rain and {eval}`r.dry_mae` on dry
 # ones. In some hours of the year both models forecast negative
@@ -590,10 +607,10 @@ r.claim(some_negative=(bikes[["GRU", "Ridge"]] < 0).any().all())
 #
 # ## Tomorrow
 #
-# To forecast beyond the data, we add 24 rows that hold tomorrow's calendar and nothing
-# else, and fit once more on everything.
+# To forecast beyond the data, we add {eval}`r.horizon` rows that hold tomorrow's
+# calendar and nothing else, and fit once more on everything.
 
-# %% alt="The last two days of bike hires, then the forecast for the next 24 hours from ridge and from the GRU. Both show the single broad hump of a Sunday."
+# %% alt="The last two days of bike hires, then the forecast for the hours ahead from ridge and from the GRU. Both follow the single broad hump of a Sunday."
 history = data["Bikes"]
 tomorrow = pd.date_range(history.index[-1], periods=HORIZON + 1, freq="h")[1:]
 extended = pd.concat([history, in_advance("Bikes", tomorrow)])

@@ -55,7 +55,7 @@ from lib.study import load_forecaster, save_forecaster, study, update
 #
 # Our stand-in for your file holds `hires`, the bikes of [chapter 10](10_demand.py)
 # added up by day, as a European spreadsheet would save them. Three days are missing. We
-# hold back the last `HORIZON` days, a fortnight, to play the future.
+# hold back the last `HORIZON` days to play the future.
 
 # %% tags=["hide-input"]
 scratch = TemporaryDirectory()
@@ -73,7 +73,7 @@ def export(series, path):
 
 
 lost = pd.to_datetime(["2018-06-09", "2018-06-10", "2019-03-12"])
-HORIZON = 14
+HORIZON = 14  # days; try 7 to 28
 file = export(hires.drop(lost)[:-HORIZON], folder / "hires.csv")
 print(*file.read_text().splitlines()[:6], sep="\n")
 
@@ -218,34 +218,39 @@ r.claim(
 # the test. Each stretch ends early enough for its outcomes to be known before the next.
 
 # %%
-WINDOW = 28
+WINDOW = 28  # days; try 14 to 56, in whole weeks
 last, fifth = len(daily) - 1, len(daily) // 5
 test = np.arange(last - fifth, last - HORIZON + 1)
 validation = test - fifth  # as many origins, a fifth of the series earlier
 training = np.arange(WINDOW - 1, validation[0] - HORIZON + 1)
 
 
-def windows(origins):  # the four weeks up to each origin
+def windows(origins):  # the days up to each origin
     return daily.to_numpy()[origins[:, None] + np.arange(1 - WINDOW, 1)]
 
 
-def outcomes(origins):  # the two weeks after it, with NaN for a missing day
+def outcomes(origins):  # the days after it, with NaN for a missing day
     return observed.to_numpy()[origins[:, None] + np.arange(1, HORIZON + 1)]
 
 
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+r.spelled(horizon=HORIZON, weeks=WINDOW // 7)
+
 # %% [markdown]
 # Persistence and seasonal naive each copy one day, dip and all. So we add the seasonal
-# median of four weeks, and the *recent median* of two.
+# median of {eval}`r.weeks` weeks, and the *recent median* of two.
 
 
 # %%
 def baselines(origins):
     X = windows(origins)
-    weeks = X.reshape(-1, 4, 7)  # (origins, 4 weeks, 7 weekdays)
+    weeks = X.reshape(len(X), -1, 7)  # (origins, weeks, weekdays)
+    weekday = np.arange(HORIZON) % 7  # of each step ahead
     return {
         "Persistence": np.tile(X[:, -1:], HORIZON),
-        "Seasonal naive": np.tile(weeks[:, -1], 2),  # twice, to fill 14 days
-        "Seasonal median": np.tile(np.median(weeks, axis=1), 2),
+        "Seasonal naive": weeks[:, -1, weekday],
+        "Seasonal median": np.median(weeks, axis=1)[:, weekday],
         "Recent median": np.tile(np.median(X[:, -14:], axis=1)[:, None], HORIZON),
     }
 
@@ -292,7 +297,7 @@ validation_mae.to_frame("Validation MAE").round().astype(int)
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 close = diebold_mariano(tried["LSTM"] - tried["Recent median"], HORIZON)
-r.exact(".0f", fortnights=fifth // HORIZON)
+r.exact(".0f", separate=fifth // HORIZON)
 r.claim(
     median_leads=validation_mae.drop("LSTM").idxmin() == "Recent median",
     hand_draw=close.low < 0 < close.high,
@@ -305,10 +310,10 @@ r.claim(
 #
 # ## Combine, and do not pick
 #
-# That pick would rest on just {eval}`r.fortnights` separate fortnights, and others
-# might rank the models differently. A **combination** avoids the bet: it is a weighted
-# mean of several models, its **members**. Where one is too high and another too low,
-# their errors cancel.
+# That pick would rest on just {eval}`r.separate` separate forecasts, and others might
+# rank the models differently. A **combination** avoids the bet: it is a weighted mean
+# of several models, its **members**. Where one is too high and another too low, their
+# errors cancel.
 #
 # The weights should move only as far as the evidence goes. We start them equal, and cut
 # each by how far its member is behind the best. The cut grows with $\sqrt n$ for $n$
@@ -451,17 +456,17 @@ r.claim(
 #
 # ## A total needs its own interval
 #
-# Many decisions rest on a total, such as a fortnight's hires. Forecasts add up, but
-# quantiles do not: fourteen upper ends describe a fortnight in which every day is
-# unusually busy. So add up each origin's errors first, and take the quantile
-# afterwards.
+# Many decisions rest on a total, such as the hires of the next {eval}`r.horizon` days.
+# Forecasts add up, but quantiles do not: {eval}`r.horizon` upper ends describe a
+# stretch in which every day is unusually busy. So add up each origin's errors first,
+# and take the quantile afterwards.
 
 # %%
 errors = outcomes(validation) - baselines(validation)["Recent median"]
 added = np.nanquantile(np.abs(errors), 0.8, axis=0).sum()
 own = np.nanquantile(np.abs(errors.sum(axis=1)), 0.8)
-print(f"Fourteen 80% intervals, added up: ±{added:,.0f} hires")
-print(f"The total's own 80% interval:     ±{own:,.0f} hires")
+print(f"{HORIZON} daily 80% intervals, added up: ±{added:,.0f} hires")
+print(f"The total's own 80% interval: ±{own:,.0f} hires")
 
 # %% [markdown]
 # `study` gives such an interval, around its own forecast, in `totals`.
@@ -601,10 +606,10 @@ r.claim(not_tested=short.backtest.empty and "not tested" in str(short))
 save_forecaster(result.forecaster, folder / "forecaster.zip")
 
 # %% [markdown]
-# Two weeks pass, and a new export arrives. We match it to the forecast *by date*, so
-# that a missing day cannot shift the comparison.
+# The {eval}`r.horizon` days pass, and a new export arrives. We match it to the forecast
+# *by date*, so that a missing day cannot shift the comparison.
 
-# %% alt="Four weeks of daily hires, then a fourteen-day forecast inside its 80% and 95% bands. Most actual values, drawn as hollow circles, lie inside the inner band; two dip well below it."
+# %% alt="Four weeks of daily hires, then the forecast inside its 80% and 95% bands. Most actual values, drawn as hollow circles, lie inside the inner band; a few dip below it."
 newer = read_series(export(hires.drop(lost), folder / "newer.csv")).series
 scored = result.forecast.join(newer.rename("y"), on="ds")
 live_mae = (scored["y"] - scored["forecast"]).abs().mean()
@@ -626,14 +631,14 @@ live = following.scores["MAE"]
 r.claim(
     same_score=np.isclose(live["Combination"], live_mae),
     easier=live_mae < mae["Combination"],
-    easy_fortnight=live["Persistence"] < mae["Combination"],
+    easy_stretch=live["Persistence"] < mae["Combination"],
 )
 scratch.cleanup()
 
 # %% [markdown]
 # Its score agrees with ours{eval}`r.same_score`. The forecast missed by less than in
-# the backtest{eval}`r.easier`, but so did persistence{eval}`r.easy_fortnight`, and one
-# easy fortnight proves little. Keep a running record beside the baseline's.
+# the backtest{eval}`r.easier`, but so did persistence{eval}`r.easy_stretch`, and one
+# easy stretch proves little. Keep a running record beside the baseline's.
 #
 # From a terminal, [next month's run](../docs/forecasting.md#next-month) is:
 #
