@@ -68,6 +68,7 @@ def score(task: Task, back: int) -> dict[str, float]:
 
     return {
         "series": len(scale),
+        "outcomes": len(table),
         "refused": len(scale) - table["unique_id"].nunique(),
         **mase,
         "ratio": mase["forecast"] / mase.drop("forecast").min(),
@@ -100,6 +101,7 @@ def main() -> None:
         "worst": table["ratio"].max(),
         "refused": table["refused"].sum(),
         "held_80": table["held_80"].mean(),
+        "held_80_of_all": np.average(table["held_80"], weights=table["outcomes"]),
     }
     print(json.dumps({name: round(value, 3) for name, value in headline.items()}))
 
