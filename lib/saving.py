@@ -22,7 +22,7 @@ from lib.errors import InputError
 from lib.files import replacing
 
 VERSION = 2
-SMALL = 100  # numbers; an array of no more is written in the JSON
+SMALL = 100  # numbers; a row of no more is written in the JSON
 DAMAGE = (
     *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError),  # in the archive
     *(AttributeError, ImportError, LookupError, TypeError, ValueError),  # in its tree
@@ -127,7 +127,7 @@ def _encode(value: Any, arrays: list[np.ndarray]) -> Any:
             return {"type": "date", "iso": value.isoformat()}
         case pd.Period():
             return {"type": "period", "text": str(value), "freq": value.freqstr}
-        case np.ndarray() if value.dtype == float and 0 < value.size <= SMALL:
+        case np.ndarray(ndim=1) if value.dtype == float and value.size <= SMALL:
             return {"type": "numbers", "items": value.tolist()}
         case np.ndarray():
             arrays.append(value)
