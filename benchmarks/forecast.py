@@ -1,7 +1,7 @@
 """Time ``course forecast`` on one short series, on long ones, and on ten times as many.
 
 Usage: ``make bench NAME=forecast``. The series are simulated from a seed. With
-``ARGS=--many``, it runs 1,428 monthly series and then 14,280, for half an hour.
+``ARGS=--many``, it runs 1,428 monthly series and then 14,280, which is slow.
 """
 
 import json

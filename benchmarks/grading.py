@@ -30,7 +30,7 @@ def submission(name: str, student: int) -> str:
         slips = student % 3 == 1 and (student + exercise.number) % 2
         answer = exercise.wrong[0] if slips else exercise.solution
         text = text.replace(exercise.starter, answer)
-    return text + ("\nwhile True:\n    pass\n" if student == 0 else "")
+    return text + ("\n# %%\nwhile True:\n    pass\n" if student == 0 else "")
 
 
 def unpack(commit: str, folder: Path) -> Path:
