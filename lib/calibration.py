@@ -114,11 +114,6 @@ class Calibration(Saved):
         below, above = np.swapaxes(sides, 0, 1)
         return cls(below, above, scale)
 
-    def widening(self) -> "Calibration":
-        """The same, with no step narrower than an earlier one."""
-        below, above = np.maximum.accumulate([self.below, self.above], axis=1)
-        return Calibration(below, above, self.scale)
-
     def quantiles(
         self, forecasts: np.ndarray, y: pd.Series, rows: np.ndarray
     ) -> np.ndarray:

@@ -18,7 +18,7 @@ from lib.forecaster import Forecaster
 from lib.saving import Saved
 from lib.seasons import YearShape
 from lib.statistical import LONGEST_SEASON
-from lib.study.noise import noise
+from lib.study.noise import noise, restart
 from lib.study.traits import Traits, describe
 
 # What a model raises when the rows do not suit it; statsforecast uses no narrower kind.
@@ -144,6 +144,9 @@ class Adjustment(Saved):
             values, repairs = self._cleaned(y.iloc[: row + 1], running)
             flat = (values - year[1][: row + 1]) / year[0][: row + 1]
             noises.append(noise(flat, left, horizon))
+            # Not in the backtest, whose errors of 0 would narrow others' intervals.
+            if row == len(y) - 1 and repairs and not values.any():
+                noises[-1] = restart(repairs[0].was, row + 1 - repairs[0].row, horizon)
             if views and np.array_equal(values, views[-1].plain.to_numpy()[: row + 1]):
                 views[-1] = replace(views[-1], rows=np.r_[row, views[-1].rows])
             else:

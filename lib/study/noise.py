@@ -51,6 +51,21 @@ def noise(y: np.ndarray, traits: Traits, horizon: int) -> np.ndarray:
     )
 
 
+def restart(level: float, stopped: int, horizon: int) -> np.ndarray:
+    """The mean miss of forecasting 0 for a series that ``stopped`` so many rows ago.
+
+    It may return to its old ``level``. The longer it has been gone, the less likely
+    that is: as likely as not within as many rows again.
+
+    Examples
+    --------
+    >>> restart(40, stopped=3, horizon=3)
+    array([10., 16., 20.])
+    """
+    steps = np.arange(1, horizon + 1)
+    return abs(level) * steps / (stopped + steps)
+
+
 def _roughness(misses: np.ndarray, traits: Traits) -> float:
     """The latest misses against the usual ones. Calm and storm both tend to last."""
     half_life = 50 if traits.kind == "intermittent" else max(12, traits.season)

@@ -89,3 +89,13 @@ def test_correlation_is_measured_over_the_errors_that_there_are():
     assert correlation(np.array([[1, 1, np.nan], [2, 2, 2]])) == 1
     assert correlation(np.array([[1.0, -1]])) == -1
     assert correlation(np.array([[1, np.nan]])) is None
+
+
+def test_a_series_that_has_stopped_may_return_but_less_so_as_time_passes():
+    sales = np.random.default_rng(0).normal(40, 2, 90)
+    lately, long_ago = (
+        study(dated(np.r_[sales, np.zeros(weeks)], "W"), 4).forecast
+        for weeks in (5, 20)
+    )
+    assert not lately["forecast"].any() and not long_ago["forecast"].any()
+    assert (width(lately) > width(long_ago)).all() and (width(long_ago) > 0).all()
