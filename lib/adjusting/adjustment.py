@@ -45,7 +45,7 @@ class Adjustment(Saved):
         times, plus = effects.at(inputs)
         y, closes = _without(y, (times, plus)).rename(column), not times.all()
         own = replace(self, traits=describe(y, self.timeline, closes), effects=effects)
-        values, repairs = own._cleaned(y, False)
+        values, repairs = own._cleaned(y, period_incomplete=False)
         if repairs:
             y = pd.Series(values, y.index, name=column)
             own = replace(own, traits=describe(y, self.timeline, closes))

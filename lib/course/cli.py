@@ -290,7 +290,7 @@ def forecast(
     options.check_job(using, training)
     run_folder.check(out, overwrite, [file])
     with options.importing():
-        import statsforecast  # noqa: F401
+        import statsforecast.theta  # noqa: F401
 
         from lib.course.forecast import command
         from lib.data import read_table

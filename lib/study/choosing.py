@@ -40,13 +40,13 @@ Choices = Mapping[Hashable, Choice]
 def choose(fit: Combination, table: pd.DataFrame) -> dict[Hashable, Choice]:
     """From the rows that ``fit`` could know. Series of one kind pool their evidence."""
     kinds = defaultdict(list)
-    for name, history in fit.fitted_to.items():
+    for name, history in fit.trained_on.items():
         kinds[history.traits.kind].append(name)
     choices: dict[Hashable, Choice] = {}
     for kind, names in kinds.items():
         rows = table[series_numbers(table, names) >= 0]
         series = series_numbers(rows, names)
-        together = [step_correlation(fit.fitted_to[name].noise[0]) for name in names]
+        together = [step_correlation(fit.trained_on[name].noise[0]) for name in names]
         counts = effective_counts(rows, series, np.array(together))
 
         untested = [m for m in fit.members if m not in rows or not rows[m].count()]

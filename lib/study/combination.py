@@ -39,6 +39,7 @@ class Combination(Adjusted):
 
     After ``fit``, ``ensembles`` has each series' members under their prior weights, and
     ``left_out`` says why any member that suits a series could not be used for it.
+    ``trained_on`` has the adjusted series that it learned from.
     """
 
     model: Any = field(default=None, init=False)  # the members take its place
@@ -61,7 +62,7 @@ class Combination(Adjusted):
     def set_state(self, state: Mapping[str, Any]) -> None:
         super().set_state(state)
         if state:
-            self.fitted_to: Histories = {}
+            self.trained_on: Histories = {}
             self.left_out: dict[Hashable, dict[str, str]] = defaultdict(dict)
 
     def absorb(self, other: "Combination") -> None:
@@ -108,7 +109,7 @@ class Combination(Adjusted):
         lengths = [history.rows[0] + 1 for history in _earliest(fast)]
         pool = Pool(timeline, lengths, self.horizon, self.minor)
         cases = {name: Case(history, pool) for name, history in histories.items()}
-        self.fitted_to, self.forms = histories, {m.name: m.form for m in table}
+        self.trained_on, self.forms = histories, {m.name: m.form for m in table}
         self.left_out = {name: {} for name in cases}
 
         fits = self._fit_members(table, cases)

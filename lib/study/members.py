@@ -21,8 +21,12 @@ from lib.study.sizing import Case
 
 FORECAST, COMBINATION = "forecast", "Combination"
 FALLBACK, NETWORK, PRETRAINED = "Persistence", "LSTM", "Chronos-2"
-SLOW, ORDINARY, NOT_SLOW = ("intermittent",), ("ordinary",), ("ordinary", "price")
-ALL = (*SLOW, *NOT_SLOW)
+INTERMITTENT, ORDINARY, CONTINUOUS = (
+    ("intermittent",),
+    ("ordinary",),
+    ("ordinary", "price"),
+)
+ALL = (*INTERMITTENT, *CONTINUOUS)
 OWN = "is a model of your own"
 Given = Mapping[str, Forecaster | None]
 
@@ -35,7 +39,7 @@ class Member:
     does: str
     make: Callable[[Case], Forecaster]  # may refuse, with an InputError that says why
     prior: float | Callable[[Case], float]
-    kinds: tuple[str, ...] = NOT_SLOW
+    kinds: tuple[str, ...] = CONTINUOUS
     when: Callable[[Case], Any] = lambda case: True
     form: Form = "deseasonalised"
     baseline: bool = False  # whether you could work it out by hand
@@ -69,7 +73,7 @@ NAIVE = [
         "takes the middle of all past values",
         lambda case: baselines.HistoricMedian(),
         prior=lambda case: 0.05 * case.suits_naive,
-        kinds=(*SLOW, *ORDINARY),
+        kinds=(*INTERMITTENT, *ORDINARY),
     ),
 ]
 
@@ -87,7 +91,7 @@ def seasonal_naive(season: int) -> Member:
         "repeats the value one season before",
         lambda case: baselines.SeasonalNaive(season),
         prior=prior,
-        kinds=(*SLOW, *ORDINARY),
+        kinds=(*INTERMITTENT, *ORDINARY),
     )
 
 
@@ -97,7 +101,7 @@ MODELS = [
         "takes the average of the latest values",
         lambda case: baselines.RecentMean(rows=200),  # as orders are rare
         prior=1.5,
-        kinds=SLOW,
+        kinds=INTERMITTENT,
         baseline=True,
     ),
     Member(
@@ -143,21 +147,21 @@ MODELS = [
         "tracks how likely an order is, and how large",
         lambda case: Intermittent("TSB"),
         prior=1,
-        kinds=SLOW,
+        kinds=INTERMITTENT,
     ),
     Member(
         "Croston",
         "tracks the size of orders and the wait between them",
         lambda case: Intermittent("Croston"),
         prior=0.3,  # it is biased, and never learns that orders have stopped
-        kinds=SLOW,
+        kinds=INTERMITTENT,
     ),
     Member(
         "IMAPA",
         "averages rare orders over longer periods",
         lambda case: Intermittent("IMAPA"),
         prior=0.5,
-        kinds=SLOW,
+        kinds=INTERMITTENT,
     ),
     Member(
         "Theta",

@@ -23,34 +23,34 @@ def capped(table: pd.DataFrame, batch: Batch) -> pd.DataFrame:
     return table.assign(**{CEILING: ceiling})
 
 
-def observed(table: pd.DataFrame, fitted_to: Histories, batch: Batch) -> pd.DataFrame:
+def observed(table: pd.DataFrame, trained_on: Histories, batch: Batch) -> pd.DataFrame:
     """The rows whose outcome a fit had seen, and was neither a gap nor set aside."""
     scored = []
-    for name, history in fitted_to.items():
+    for name, history in trained_on.items():
         own = ~batch[name].filled.to_numpy()
         own[history.rows[0] + 1 :] = False
         own[[repair.row for repair in history.repairs if repair.kind != "shift"]] = (
             False
         )
         scored.append(own)
-    series = series_numbers(table, fitted_to)
+    series = series_numbers(table, trained_on)
     starts = np.cumsum([0, *map(len, scored)])
     targets = (table[ORIGIN] + table[STEP]).to_numpy(int)
     rows = np.where(series < 0, -1, starts[series] + targets)
     return table[np.concatenate([*scored, [False]])[rows]]
 
 
-def from_fit_on(table: pd.DataFrame, fitted_to: Histories) -> pd.DataFrame:
+def from_fit_on(table: pd.DataFrame, trained_on: Histories) -> pd.DataFrame:
     """The rows whose origin is that of a fit, or later."""
-    first = np.array([*(history.rows[0] for history in fitted_to.values()), np.inf])
-    return table[table[ORIGIN] >= first[series_numbers(table, fitted_to)]]
+    first = np.array([*(history.rows[0] for history in trained_on.values()), np.inf])
+    return table[table[ORIGIN] >= first[series_numbers(table, trained_on)]]
 
 
-def foreseeable(table: pd.DataFrame, fitted_to: Histories) -> pd.DataFrame:
+def foreseeable(table: pd.DataFrame, trained_on: Histories) -> pd.DataFrame:
     """Without the forecasts across a level shift, which no model could foresee."""
-    series, origins = series_numbers(table, fitted_to), table[ORIGIN].to_numpy()
+    series, origins = series_numbers(table, trained_on), table[ORIGIN].to_numpy()
     targets, kept = origins + table[STEP].to_numpy(), np.ones(len(table), bool)
-    for number, history in enumerate(fitted_to.values()):
+    for number, history in enumerate(trained_on.values()):
         for shift in (
             repair.row for repair in history.repairs if repair.kind == "shift"
         ):

@@ -50,17 +50,17 @@ def run_batch(
     final = model.fit(data, horizon)
 
     def known_to(fit: Combination) -> pd.DataFrame:
-        return foreseeable(observed(table, fit.fitted_to, batch), fit.fitted_to)
+        return foreseeable(observed(table, fit.trained_on, batch), fit.trained_on)
 
     # 3. Weigh and calibrate on what was known before the test, and score that on it.
     tested = fits[-1] if fits else final
-    test = from_fit_on(observed(table, final.fitted_to, batch), tested.fitted_to)
+    test = from_fit_on(observed(table, final.trained_on, batch), tested.trained_on)
     test = finished(test, choose(tested, known_to(tested)), levels)
     # 4. Weigh and calibrate again on both stretches, for the forecast.
     choices = choose(final, evidence := known_to(final))
     for name, choice in choices.items():
         final.ensembles[name].weights = choice.used
-    final.fitted_to, final.ends = {}, {}  # which a saved run has no need of
+    final.trained_on, final.ends = {}, {}  # which a saved run has no need of
     return Result(final, choices, evidence, test, tested.left_out if fits else {})
 
 
