@@ -91,13 +91,14 @@ def find_ids(others: pd.DataFrame, dates: np.ndarray, target: bool) -> list[str]
     return [name for name in others if name in chosen]
 
 
-def series_names(ids: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
-    """The number of each row's series, and their names in order of appearance."""
+def series_names(ids: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
+    """The number of each row's series, and each one's labels under its name."""
     labels = [_labels(ids[name]) for name in ids]
     codes = reduce(_joint, [pd.factorize(column)[0] for column in labels])
     first = first_rows(codes)
     check_size(series=len(first))
-    return codes, ["/".join(column[row] for column in labels) for row in first]
+    table = np.column_stack([column[first] for column in labels])
+    return codes, pd.DataFrame(table, list(map("/".join, table)), ids.columns)
 
 
 def lookalikes(names: list[str]) -> list[str]:

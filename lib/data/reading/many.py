@@ -62,12 +62,15 @@ class Table:
         The name of the target, such as ``Sales``.
     failed
         Why each series that is not in ``data`` could not be read.
+    labels
+        A row for each series, with a column for each of the file's id columns.
     """
 
     data: pd.DataFrame
     column: str
     notes: tuple[str, ...]
     failed: dict[str, str]
+    labels: pd.DataFrame
 
 
 def read_table(
@@ -166,6 +169,7 @@ class _Reader:
         self.turned, self.notes = turned, notes
         self.ids: list[str] = []
         self.codes, self.names = np.zeros(len(table), int), [""]
+        self.labels = pd.DataFrame()
         self.failed: dict[str, str] = {}
 
     def split(
@@ -190,7 +194,8 @@ class _Reader:
         if not ids:
             return
         self.ids = ids
-        self.codes, self.names = series_names(self.others[ids])
+        self.codes, self.labels = series_names(self.others[ids])
+        self.names = list(self.labels.index)
         self.others = self.others.drop(columns=ids)
         self.notes += lookalikes(self.names)
         totals = [
@@ -396,4 +401,4 @@ class _Reader:
             data.insert(0, "unique_id", np.array(self.names, object)[codes])
         data.attrs = {"column": column, "percent": percent}
         data.attrs |= {"inputs": inputs} if chosen else {}
-        return Table(data, column, (first, *self.notes), self.failed)
+        return Table(data, column, (first, *self.notes), self.failed, self.labels)

@@ -83,7 +83,7 @@ def read_series(
     series = pd.Series(parse_numbers(what[kept], decimal, hint, notes), index)
 
     ids = find_ids(others.drop(columns=name), index.to_numpy(), target=False)
-    if ids and len(names := series_names(others[ids])[1]) > 1:
+    if ids and len(names := list(series_names(others[ids])[1].index)) > 1:
         raise InputError(
             f"The file holds {len(names):,} series, told apart by column {listed(ids)} "
             f"({names[0]!r}, {names[1]!r}); read it with read_table, or save the "
