@@ -72,8 +72,10 @@ bench: $(if $(wildcard benchmarks/$(NAME).txt),.bench/$(NAME)/installed) | $(UV)
 # What one benchmark alone needs stays out of uv.lock, in an environment of its own.
 .bench/%/installed: benchmarks/%.txt
 	$(PYTHON) -m venv .bench/$*
-	.bench/$*/bin/python -m pip install --quiet -r $<
+	.bench/$*/bin/python -m pip install --quiet $(PIP_OPTIONS) -r $<
 	touch $@
+
+.bench/accuracy/installed: PIP_OPTIONS = --no-deps # only their data is read
 
 .uv/bin/uv:
 	$(PYTHON) -m venv .uv

@@ -1,127 +1,116 @@
-"""Score ``course forecast`` beside statsforecast on seven sets of real series.
+"""Score ``course forecast`` beside statsforecast and AutoGluon, on real series.
 
-Usage: ``make bench NAME=accuracy ARGS=DIR``, where DIR holds the two files of M4's
-hourly series; see ``m4_hourly.py``. Without it, that task is left out.
+Usage: ``make bench NAME=accuracy ARGS="DIR ..."``. The folders hold the sets that no
+package has; ``docs/benchmarks.md`` lists them. Without its files, a set is left out.
 
-With ``--back 1`` it scores the horizon before the test rows, and 2 the one before that.
-Make every change to the method that way. ``--pretrained`` is passed to the command, and
-also scores Chronos-2 alone. ``--most 100`` takes at most so many series from each set.
+With ``--back 1`` it scores the stretch before the test, and with 2 the one before that.
+Make every change to the method that way. ``--pretrained`` is passed to the command.
+``--most 100`` takes at most so many series from each set. AutoGluon's scores are read
+from ``autogluon.json``, unless ``--autogluon`` runs it again, and so times it too.
 """
 
 import argparse
 import json
+import subprocess
 import tempfile
-import time
-import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from accuracy_tasks import Task, tasks
-from statsforecast import StatsForecast
-from statsforecast.models import MSTL, AutoETS, AutoTheta, Naive, SeasonalNaive
-from timing import measure
+from accuracy_rivals import ETS, HERE, autogluon, statistical
+from accuracy_tasks import KEYS, Task, tasks
+from timing import cpu_seconds, measure
 
-from lib.networks import Pretrained
-
-KEYS = ["unique_id", "ds"]
-ETS, ALONE = "ETS or MSTL", "Chronos-2 alone"
+STATISTICAL = ["SeasonalNaive", ETS, "AutoTheta", "Mean"]
 
 
-def rivals(task: Task, past: pd.DataFrame) -> tuple[pd.DataFrame, float]:
-    """statsforecast's forecasts, and the seconds that its ETS or MSTL took alone."""
-    season = task.season
-    long = MSTL([24, 168] if season == 24 else season, alias=ETS)  # hours have two
-    smoothing = long if season >= 24 else AutoETS(season, alias=ETS)
-    tables, seconds = [], []
-    for models in [smoothing], [SeasonalNaive(season), AutoTheta(season)]:
-        started = time.perf_counter()
-        runner = StatsForecast(models, task.freq, n_jobs=2, fallback_model=Naive())
-        with warnings.catch_warnings(action="ignore"):
-            tables.append(runner.forecast(task.horizon, past))
-        seconds.append(time.perf_counter() - started)
-    table = tables[0].merge(tables[1], on=KEYS)
-    return table.assign(Mean=(table[ETS] + table["AutoTheta"]) / 2), seconds[0]
-
-
-def chronos(task: Task, past: pd.DataFrame, held: pd.DataFrame) -> pd.DataFrame:
-    """Chronos-2's medians, from all of each series' history."""
-    panel = {name: own.set_index("ds")["y"] for name, own in past.groupby("unique_id")}
-    medians = Pretrained(context=8192).fit(panel, task.horizon).predict(panel)
-    return held[KEYS].sort_values(KEYS).assign(**{ALONE: medians.ravel()})
-
-
-def score(task: Task, back: int, pretrained: bool) -> dict[str, float]:
-    """Each method's mean MASE, and the command's coverage, time and memory."""
-    past, held = task.split(back)
+def ours(
+    task: Task, past: pd.DataFrame, held: pd.DataFrame, pretrained: bool
+) -> dict[str, float]:
+    """The command's MASE, coverage, time and memory, at one origin."""
+    rows = pd.concat([past, held.drop(columns="y")]) if task.inputs else past
+    options = ["--horizon", task.horizon, *["--pretrained"] * pretrained]
+    if task.ids:
+        rows, options = (
+            rows.drop(columns="unique_id"),
+            [*options, "--id", ",".join(task.ids)],
+        )
     with tempfile.TemporaryDirectory() as folder:
         file, out = Path(folder) / "series.csv", Path(folder) / "run"
-        past.to_csv(file, index=False)
-        options = ["--horizon", task.horizon, *["--pretrained"] * pretrained]
+        rows.to_csv(file, index=False)
+        started = cpu_seconds()
         seconds, peak = measure("forecast", file, "--out", out, *options)
-        ours = pd.read_csv(out / "forecast.csv", parse_dates=["ds"])
+        cpu = cpu_seconds() - started
+        steps = pd.read_csv(out / "forecast.csv", parse_dates=["ds"])
         totals = pd.read_csv(out / "totals.csv").drop_duplicates("unique_id")
-    theirs, rival_seconds = rivals(task, past)
-    if pretrained:
-        theirs = theirs.merge(chronos(task, past, held), on=KEYS)
-    table = held.merge(theirs, on=KEYS).merge(ours, on=KEYS)
+    outcomes = held[[*KEYS, "y"]]
+    sums = outcomes.groupby("unique_id")["y"].sum(min_count=task.horizon)
+    totals = totals.join(sums, "unique_id", "inner")
 
-    changes = past.groupby("unique_id")["y"].diff(task.season).abs()
-    scale = changes.groupby(past["unique_id"]).mean()
-    names = [*theirs.columns.drop(KEYS), "forecast"]
-    misses = table[names].sub(table["y"], axis=0).abs()
-    mase = misses.groupby(table["unique_id"]).mean().div(scale, axis=0).mean()
-    sums = totals.join(held.groupby("unique_id")["y"].sum(), "unique_id", "inner")
-
-    def coverage(rows: pd.DataFrame, level: int) -> float:
-        ends = (rows[f"forecast-{end}-{level}"] for end in ("lo", "hi"))
-        return 100 * rows["y"].between(*ends).mean()
+    def coverage(table: pd.DataFrame, level: int) -> float:
+        table = table.dropna(subset="y")
+        ends = (table[f"forecast-{end}-{level}"] for end in ("lo", "hi"))
+        return 100 * table["y"].between(*ends).mean()
 
     return {
-        "series": len(scale),
-        "outcomes": len(table),
-        "refused": len(scale) - table["unique_id"].nunique(),
-        **mase,
-        "ratio": mase["forecast"]
-        / mase.drop(["forecast", ALONE], errors="ignore").min(),
-        **({"to_chronos": mase["forecast"] / mase[ALONE]} if pretrained else {}),
-        "held_80": coverage(table, 80),
-        "held_95": coverage(table, 95),
-        "totals_80": coverage(sums, 80),
+        "series": past["unique_id"].nunique(),
+        "refused": past["unique_id"].nunique() - steps["unique_id"].nunique(),
+        "Ours": task.mase(past, held, steps[[*KEYS, "forecast"]])["forecast"],
+        "held_80": coverage(outcomes.merge(steps, on=KEYS), 80),
+        "held_95": coverage(outcomes.merge(steps, on=KEYS), 95),
+        "totals_80": coverage(totals, 80),
         "seconds": seconds,
-        "ets_seconds": rival_seconds,
+        "CPU": cpu,
         "mb": peak,
     }
 
 
+def score(name: str, task: Task, options: argparse.Namespace) -> pd.Series:
+    """The means over a stretch's origins, and the ratios of those."""
+    rows = [
+        ours(task, past, held, options.pretrained)
+        | task.mase(past, held, statistical(task, past)).to_dict()
+        | autogluon(name, task, past, held, options.autogluon)
+        for past, held in task.splits(options.back)
+    ]
+    table = pd.DataFrame(rows)
+    means = table.mean().mask(table.isna().any() & (table.columns == "AutoGluon"))
+    means["origins"], means["won"] = len(table), sum(table["Ours"] < table["AutoGluon"])
+    means["to_statsforecast"] = means["Ours"] / means[STATISTICAL].min()
+    means["to_autogluon"] = means["Ours"] / means["AutoGluon"]
+    return means
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("m4", type=Path, nargs="?")
+    parser.add_argument("folders", type=Path, nargs="*")
     parser.add_argument("--back", type=int, default=0)
     parser.add_argument("--pretrained", action="store_true")
+    parser.add_argument("--autogluon", action="store_true")
     parser.add_argument("--most", type=int, default=10**6)
     parser.add_argument(
         "--only", nargs="+", metavar="TASK", help="Such as 'M3 yearly'."
     )
     options = parser.parse_args()
-    rows = {}
-    for name, task in tasks(options.m4).items():
-        if not options.only or name in options.only:
-            rows[name] = score(
-                task.sample(options.most), options.back, options.pretrained
-            )
-            print(name, pd.Series(rows[name]).round(3).to_json(), flush=True)
+    if options.autogluon:
+        subprocess.run(
+            ["make", ".bench/autogluon/installed"], cwd=HERE.parent, check=True
+        )
+    every, rows = tasks(options.folders), {}
+    for name in options.only or every:
+        rows[name] = score(name, every[name].sample(options.most), options)
+        print(name, rows[name].round(3).to_json(), flush=True)
     table = pd.DataFrame(rows).T
     print(table.round(3).to_string())
+    logs = np.log(table[["to_statsforecast", "to_autogluon"]])
+    with_inputs = [name for name in rows if every[name].inputs]
     headline = {
-        "geometric_mean": np.exp(np.log(table["ratio"]).mean()),
-        "worst": table["ratio"].max(),
+        **np.exp(logs.mean()),
+        "with_inputs": np.exp(logs.loc[with_inputs, "to_autogluon"].mean()),
+        "worst": table["to_statsforecast"].max(),
         "refused": table["refused"].sum(),
-        "held_80": table["held_80"].mean(),
-        "held_80_of_all": np.average(table["held_80"], weights=table["outcomes"]),
+        **table[["held_80", "totals_80"]].mean(),
     }
-    if options.pretrained:
-        headline["to_chronos"] = np.exp(np.log(table["to_chronos"]).mean())
     print(json.dumps({name: round(value, 3) for name, value in headline.items()}))
 
 

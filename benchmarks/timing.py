@@ -10,6 +10,12 @@ import psutil
 COURSE = Path(sys.executable).with_name("course")
 
 
+def cpu_seconds() -> float:
+    """Of all the processes that this one has started and waited for, so far."""
+    times = psutil.Process().cpu_times()
+    return times.children_user + times.children_system
+
+
 def measure(*arguments: object) -> tuple[float, int]:
     """Seconds, and the peak megabytes of the command and its workers together."""
     command, peak = [str(word) for word in (COURSE, *arguments)], 0
