@@ -1,6 +1,6 @@
 """Boosted trees on a table of lags, with one model for every step and every series."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,10 +14,12 @@ from lib.data.calendars.spacing import infer_timeline
 from lib.data.calendars.timeline import DAY, Timeline
 from lib.errors import InputError
 from lib.forecaster import Forecaster
+from lib.framing import columns_of
 from lib.panels import Frames
 from lib.stacking import Stacked
 
 ROUNDS = 4  # of each season that are read
+HALF_LIVES = 2, 8, 32  # in rows, of the exponential means of an input
 SECOND = np.timedelta64(1, "s")
 TELLING = 2000  # of the latest dates, from which a timeline is worked out
 
@@ -36,6 +38,10 @@ class Trees(Forecaster):
     ----------
     seasons
         Their lengths in rows, shortest first.
+    known
+        Columns that are known in advance. The table has each on the target's row and
+        just before, and its exponential means, so an effect can bend, come late or
+        build up. Series are then not rescaled, so a panel's should be alike in size.
     samples
         The most rows of the table to learn from. They are drawn with ``seed``.
     timeline
@@ -50,6 +56,7 @@ class Trees(Forecaster):
     """
 
     seasons: tuple[int, ...] = ()
+    known: Sequence[str] = ()
     trees: int = 100
     samples: int = 60_000
     seed: int = 0
@@ -100,7 +107,7 @@ class Trees(Forecaster):
                 max_iter=self.trees,
                 learning_rate=0.12,
                 max_leaf_nodes=MOST_LEAVES,
-                min_samples_leaf=40,
+                min_samples_leaf=self._smallest_leaf(len(y)),
                 max_features=0.5,
                 early_stopping=False,
                 random_state=self.seed,
@@ -109,11 +116,25 @@ class Trees(Forecaster):
 
     def _predict(self, data: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
         check_length(rows.min() + 1, self.reads, "a lag table")
+        if self.known:
+            steps = np.tile(np.arange(1, self.horizon + 1), len(rows))
+            table, start, _ = self.table(data, rows.repeat(self.horizon), steps)
+            if self.calendar:
+                table = np.c_[
+                    table, _days(data.index[rows.repeat(self.horizon) + steps])
+                ]
+            return (start + (self.model(table) if self.model else 0)).reshape(
+                len(rows), -1
+            )
         return self._forecast(data["y"].to_numpy()[None], [data.index], rows[None])
 
     @property
     def _stacks(self) -> bool:
-        return True
+        return not self.known
+
+    def _smallest_leaf(self, samples: int) -> int:
+        """An outcome is in the table once for each step, and inputs can mark it."""
+        return int(np.clip(samples // 30, 20, 200)) if self.known else 40
 
     def _forecast_stacked(
         self, method: str, panel: Stacked, rows: np.ndarray
@@ -160,7 +181,15 @@ class Trees(Forecaster):
         self, data: pd.DataFrame, rows: np.ndarray, steps: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each origin and step: its inputs but the calendar, its start and unit."""
-        return self._table(data["y"].to_numpy()[None], 0 * rows, rows, steps)
+        table, start, unit = self._table(
+            data["y"].to_numpy()[None], 0 * rows, rows, steps
+        )
+        if not self.known:
+            return table, start, unit
+        inputs = _input_table(columns_of(data, self.known), rows, steps, self.seasons)
+        if isinstance(dates := data.index[rows + steps], pd.DatetimeIndex):
+            inputs = np.c_[inputs, dates.hour, dates.day_of_year]
+        return np.c_[table, inputs], start, np.ones(len(rows))
 
     def _table(
         self, y: np.ndarray, series: np.ndarray, rows: np.ndarray, steps: np.ndarray
@@ -211,10 +240,28 @@ class Trees(Forecaster):
             columns += [gain, gain * steps[:, None] / length]
             columns += [lags[:, :1] - _median(before), level - over(ROUNDS * length)]
         columns += [mean(np.abs(np.diff(y)), 28, rows - 1)[:, None]]
-        scaled = np.hstack(columns) / np.where(unit > 0, unit, 1)
-        noise = unit / np.maximum(np.abs(level), unit + 1e-300)
+        scaled, noise = np.hstack(columns), unit
+        if not self.known:
+            scaled = scaled / np.where(unit > 0, unit, 1)
+            noise = unit / np.maximum(np.abs(level), unit + 1e-300)
         plain = [steps, (steps - 1) % season]
         return np.column_stack([scaled, noise, *plain]), start[:, 0], unit[:, 0]
+
+
+def _input_table(
+    x: np.ndarray, rows: np.ndarray, steps: np.ndarray, seasons: Sequence[int]
+) -> np.ndarray:
+    """The inputs at each target, and against the rows that its simple forecast read."""
+    targets = rows + steps
+    columns = [x[targets], x[targets - 1], x[targets - 2], x[targets] - x[rows]]
+    for half_life in HALF_LIVES:
+        means = pd.DataFrame(x).ewm(halflife=half_life).mean().to_numpy()
+        columns += [means[targets], means[targets] - means[rows]]
+    for season in seasons:
+        latest = targets - season * -(-steps // season)
+        alike = (latest[:, None] - season * np.arange(ROUNDS)).clip(0)
+        columns.append(x[targets] - x[alike].mean(axis=1))
+    return np.hstack(columns)
 
 
 def _median(values: np.ndarray) -> np.ndarray:

@@ -10,11 +10,14 @@ import pandas as pd
 
 from lib.adjusting.history import AdjustedHistory, Linear, Vintage
 from lib.adjusting.noise import noise, restart
+from lib.adjusting.regressors import Moments
 from lib.adjusting.traits import Traits, describe
 from lib.adjusting.year import fit_year, follows_year, rows_in_year
 from lib.calibration import Scale
 from lib.cleaning import Repair, clean
 from lib.data import Timeline
+from lib.data.calendars.holidays import NAME as HOLIDAYS
+from lib.data.calendars.holidays import _periods as period_days
 from lib.data.preparing import upcoming
 from lib.data.preparing.tidying import local_dates
 from lib.effects import Effects, slots
@@ -24,6 +27,8 @@ from lib.statistical import LONGEST_SEASON
 
 FEWEST_CYCLES = 4  # of a long season, for outliers to be judged against it
 MONTHS = 12  # a longer yearly season would give the regression too many columns
+# The usual range of a series: between these quantiles, and this share beyond them.
+EXTREME, RANGE_MARGIN = 0.005, 0.3
 _after = lru_cache(maxsize=256)(Timeline.after)  # a panel's series share their dates
 
 
@@ -37,11 +42,19 @@ class Adjustment(Saved):
     effects: Effects = field(default_factory=Effects)
     year: YearShape | None = None  # in logs if the traits have a power
     scale: Scale | None = None  # of its errors; by default, see `lib.adjusting.noise`
+    moments: Moments = field(default_factory=dict)  # see `with_moments`
 
-    def fit(self, history: pd.DataFrame, column: str, pooled: YearShape | None) -> Self:
+    def fit(
+        self,
+        history: pd.DataFrame,
+        column: str,
+        pooled: YearShape | None,
+        country: str | None = None,
+    ) -> Self:
         """Learn from ``history``. ``pooled`` is the yearly shape of older series."""
         y, inputs = self._parts(history, len(history) - 1, 0)
-        effects = fit_effects(y, inputs, self.timeline)
+        season = regression_season(self.timeline)
+        effects = Effects.fit(y, inputs, season, self.timeline, country)
         times, plus = effects.at(inputs)
         y, closes = _without(y, (times, plus)).rename(column), not times.all()
         own = replace(self, traits=describe(y, self.timeline, closes), effects=effects)
@@ -58,18 +71,20 @@ class Adjustment(Saved):
     ) -> AdjustedHistory:
         """The series from each of ``rows``, using no value after that row."""
         observed, inputs = self._parts(data, rows[-1], horizon)
-        dates, ahead = inputs.index, rows[:, None] + np.arange(1, horizon + 1)
-        effects = self.effects.at(inputs)
+        dates, effects = inputs.index, self.effects.at(inputs)
         y, year = _without(observed, effects), self._year(dates)
         taken = rows_in_year(self.timeline) if self.year else None
         seasons = tuple(season for season in self.traits.seasons if season != taken)
         remaining = replace(self.traits, seasons=seasons)
 
         vintages: list[Vintage] = []
-        noises, today = [], upcoming.today()
+        noises, ends = [], period_days(self.timeline, dates)[1]
+        running = ends > upcoming.today().to_datetime64()  # periods that are not over
         for row in rows[::-1]:  # so that an origin can share a later one's vintage
             past = slice(row + 1)
-            values, repairs = self._cleaned(y.iloc[past], dates[row + 1] > today)
+            values, repairs = self._cleaned(
+                y.iloc[past], running[row] and self.timeline.unit != "second"
+            )
             deseasonalised = (values - year[1][past]) / year[0][past]
             if self.scale:
                 noises.append(self.scale.at(observed, row).repeat(horizon))
@@ -78,28 +93,55 @@ class Adjustment(Saved):
                 noises.append(restart(repairs[0].was, stopped, horizon))
             else:
                 noises.append(noise(deseasonalised, remaining, horizon))
-            if vintages and np.array_equal(values, vintages[-1].adjusted[past]):
-                vintages[-1] = replace(vintages[-1], rows=np.r_[row, vintages[-1].rows])
-            else:
-                vintages.append(Vintage(np.array([row]), values, deseasonalised))
+            own = Vintage(
+                np.array([row]), values, deseasonalised, _with_outliers(values, repairs)
+            )
+            if vintages and vintages[-1].begins_with(own):
+                own = replace(later := vintages.pop(), rows=np.r_[row, later.rows])
+            vintages.append(own)
 
-        def beyond(parts: Linear) -> Linear:
-            return parts[0][ahead], parts[1][ahead]
-
-        names = dict.fromkeys(name for name, _ in inputs)
         return AdjustedHistory(
             data=data,
-            dates=dates,
             traits=self.traits,
             rows=rows,
             vintages=vintages[::-1],
             repairs=[_in_own_units(repair, observed, effects) for repair in repairs],
-            effects=beyond(effects),
-            unplanned={n: beyond(self._unplanned(inputs, n, rows[0])) for n in names},
-            year=beyond(year),
             noise=np.array(noises[::-1]),
             bounds=self._bounds(observed.to_numpy(), rows),
+            inputs=inputs,
+            effects=effects,
+            year=year,
+            moments=self.moments,
         )
+
+    def with_moments(self, history: AdjustedHistory) -> Self:
+        """The same, able to standardise a series as it stood in ``history``."""
+        columns, end = history.regressors(history.vintages[0]), history.rows[0] + 1
+        moments = {
+            n: (float(x[:end].mean()), float(x[:end].std() * (np.ptp(x[:end]) > 0)))
+            for n, x in columns.items()
+        }
+        return replace(self, moments=moments)
+
+    def unplanned(self, history: AdjustedHistory, name: Hashable) -> AdjustedHistory:
+        """``history``, had one input not been known beyond each origin.
+
+        There it takes its usual value for the weekday or the month.
+        """
+        inputs, first = history.inputs, history.rows[0]
+        slot = slots(history.dates, self.effects.monthly)
+        own = np.array([of == name for of, _ in inputs])
+        past = inputs.iloc[: first + 1, own]
+        rows = np.unique(history.ahead)
+        usual = past.groupby(slot[: first + 1]).mean().reindex(slot[rows]).to_numpy()
+        values = inputs.to_numpy(copy=True)
+        values[np.ix_(rows, own)] = np.where(np.isnan(usual), past.mean(), usual)
+        inputs = pd.DataFrame(values, inputs.index, inputs.columns)
+        effects = self.effects.without_holidays() if name == HOLIDAYS else self.effects
+        changed = [part.copy() for part in history.effects]
+        for part, new in zip(changed, effects.at(inputs), strict=True):
+            part[rows] = new[rows]
+        return replace(history, inputs=inputs, effects=(changed[0], changed[1]))
 
     def _parts(
         self, data: pd.DataFrame, last: int, horizon: int
@@ -122,23 +164,19 @@ class Adjustment(Saved):
             return y.to_numpy(), []
         traits, longest = self.traits, max(LONGEST_SEASON, len(y) / FEWEST_CYCLES)
         season = max((s for s in traits.seasons if s <= longest), default=1)
-        return clean(y, season, traits.power, traits.kind, period_incomplete)
+        values, repairs = clean(y, season, traits.power, traits.kind, period_incomplete)
+        if not period_incomplete:  # then a low last value is no more than an outlier
+            repairs = [
+                replace(r, kind="outlier") if r.kind == "unfinished" else r
+                for r in repairs
+            ]
+        return values, repairs
 
     def _year(self, dates: pd.DatetimeIndex) -> Linear:
         shape = self.year.at(dates) if self.year else np.zeros(len(dates))
         if self.traits.power:
             return np.exp(shape), np.zeros(len(dates))
         return np.ones(len(dates)), shape
-
-    def _unplanned(self, inputs: pd.DataFrame, name: Hashable, row: int) -> Linear:
-        """The effects with one input at its usual value for that weekday or month."""
-        slot = slots(inputs.index, self.effects.monthly)
-        own = np.array([of == name for of, _ in inputs])
-        past = inputs.iloc[: row + 1, own]
-        usual = past.groupby(slot[: row + 1]).mean().reindex(slot).to_numpy()
-        values = inputs.to_numpy(copy=True)
-        values[:, own] = np.where(np.isnan(usual), past.mean(), usual)
-        return self.effects.at(pd.DataFrame(values, inputs.index, inputs.columns))
 
     def _bounds(self, y: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """0 for what was never negative, and 100 for what was never above it."""
@@ -147,10 +185,10 @@ class Adjustment(Saved):
         return np.where(least >= 0, 0, -np.inf), ceiling
 
 
-def fit_effects(y: pd.Series, inputs: pd.DataFrame, timeline: Timeline) -> Effects:
-    """The effects of inputs and closed days, beside the longest season that suits."""
+def regression_season(timeline: Timeline) -> int:
+    """The longest season that the regression of the effects can have columns for."""
     short = [s for s in timeline.seasons if s != rows_in_year(timeline) or s <= MONTHS]
-    return Effects.fit(y, inputs, max(short, default=1))
+    return max(short, default=1)
 
 
 def _without(y: pd.Series, effects: Linear) -> pd.Series:
@@ -165,6 +203,17 @@ def _without(y: pd.Series, effects: Linear) -> pd.Series:
     if np.isnan(filled.iloc[0]):  # the first night takes after the second
         filled = filled.groupby(y.index.time).bfill()
     return filled.bfill().fillna(0)
+
+
+def _with_outliers(cleaned: np.ndarray, repairs: list[Repair]) -> np.ndarray:
+    """Put back those that are unusual only for their time, and so are no typos."""
+    if not (outliers := [repair for repair in repairs if repair.kind == "outlier"]):
+        return cleaned
+    values, ends = cleaned.copy(), np.quantile(cleaned, [EXTREME, 1 - EXTREME])
+    low, high = ends + RANGE_MARGIN * np.abs(ends) * [-1, 1]
+    for repair in (repair for repair in outliers if low <= repair.was <= high):
+        values[repair.row] += repair.was - repair.now
+    return values
 
 
 def _in_own_units(repair: Repair, y: pd.Series, effects: Linear) -> Repair:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, get_args
 
@@ -50,6 +50,8 @@ class Adjusted(Forecaster):
         By default it is worked out from each series' dates.
     column
         What the target is called, which helps to tell a price from sales.
+    country
+        Whose public holidays, and the days around them, may have effects.
 
     Examples
     --------
@@ -67,6 +69,7 @@ class Adjusted(Forecaster):
     as_is: bool = False
     timeline: Timeline | None = None
     column: str = "y"
+    country: str | None = None
 
     is_global = True  # young series borrow the yearly shape of older ones
     saves = {"adjustments": "adjustments", "model": "fitted"}
@@ -108,18 +111,20 @@ class Adjusted(Forecaster):
                 timeline = self.timeline or infer_timeline(dates)
                 blank = Adjustment(timeline, self.as_is)
                 own = self._columns_of(history, name)
-            fit = partial(_fit, blank, own, self.column, pooled, self.horizon)
-            calls.append((name, fit))
+            fit = partial(blank.fit, own, self.column, pooled, self.country)
+            calls.append((name, partial(_fit, fit, own, self.horizon)))
         adjustments, adjusted = zip(*_by_series(calls), strict=True)
         self.adjustments = dict(zip(histories, adjustments, strict=True))
         self._learn(dict(zip(histories, adjusted, strict=True)))
 
     def _learn(self, histories: Mapping[Hashable, AdjustedHistory]) -> None:
-        frames = {name: own.training(self.form) for name, own in histories.items()}
+        frames = {
+            name: own.training(self.form, self.model) for name, own in histories.items()
+        }
         self.fitted = deepcopy(self.model).fit(frames, self.horizon)
 
     def _forecast(self, histories: Sequence[AdjustedHistory]) -> list[np.ndarray]:
-        """The forecasts of each adjusted series."""
+        """The forecasts of each series, with the effects put back."""
         found = forecast(self.fitted, self.form, histories)
         for history, (_, why) in zip(histories, found, strict=True):
             with naming(name_of(history.data), len(histories) > 1):
@@ -135,7 +140,7 @@ class Adjusted(Forecaster):
         pairs = zip(requests, origins, strict=True)
         histories = self.adjust([(data, rows) for (data, _), (rows, _) in pairs])
         each = zip(histories, self._forecast(histories), origins, strict=True)
-        return [h.planned(own).clip(h.bounds[0])[order] for h, own, (_, order) in each]
+        return [own.clip(h.bounds[0])[order] for h, own, (_, order) in each]
 
     def _predict(self, data: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
         return self._forecast_all("_predict", [(data, rows)])[0]
@@ -166,10 +171,12 @@ class Adjusted(Forecaster):
 
 
 def _fit(
-    blank: Adjustment, history: pd.DataFrame, column: str, pooled: Any, horizon: int
+    fit: Callable[[], Adjustment], history: pd.DataFrame, horizon: int
 ) -> tuple[Adjustment, AdjustedHistory]:
-    adjustment = blank.fit(history, column, pooled)
-    return adjustment, adjustment.apply(history, np.array([len(history) - 1]), horizon)
+    adjustment = fit()
+    adjusted = adjustment.apply(history, np.array([len(history) - 1]), horizon)
+    adjustment = adjustment.with_moments(adjusted)
+    return adjustment, replace(adjusted, moments=adjustment.moments)
 
 
 def _by_series(calls: Sequence[tuple[Hashable, Callable[[], Any]]]) -> list[Any]:

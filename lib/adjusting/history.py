@@ -1,21 +1,23 @@
 """A series as it looked, once adjusted, from some origins; and forecasts from that."""
 
 import warnings
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, Self, cast
 
 import numpy as np
 import pandas as pd
 
+from lib.adjusting import regressors
+from lib.adjusting.regressors import EFFECT, YEAR_SHAPE, Moments
 from lib.adjusting.traits import Traits, slope
 from lib.checks import counted
 from lib.cleaning import Repair, unwarp
 from lib.errors import InputError
 from lib.forecaster import Forecaster, Request, name_of
 
-# What a model reads. Each form goes one step further than the form before it.
-Form = Literal["original", "adjusted", "deseasonalised", "transformed"]
+# What a model reads. Each of the first four goes a step further than the one before.
+Form = Literal["original", "adjusted", "deseasonalised", "transformed", "standardised"]
 Linear = tuple[np.ndarray, np.ndarray]  # turns x into x * times + plus
 
 # Models that multiply can bear a refund, but not a change of sign.
@@ -31,39 +33,75 @@ class Vintage:
     rows: np.ndarray
     adjusted: np.ndarray
     deseasonalised: np.ndarray
+    with_outliers: np.ndarray  # adjusted, but with those that are in the usual range
+
+    def begins_with(self, earlier: Self) -> bool:
+        past = slice(len(earlier.adjusted))
+        return np.array_equal(earlier.adjusted, self.adjusted[past]) and np.array_equal(
+            earlier.with_outliers, self.with_outliers[past]
+        )
 
 
 @dataclass(frozen=True)
 class AdjustedHistory:
-    """One series from the origins at ``rows``. Arrays are (origins, steps)."""
+    """One series from the origins at ``rows``. Forecasts are (origins, steps)."""
 
     data: pd.DataFrame  # as it was given
-    dates: pd.DatetimeIndex
     traits: Traits
     rows: np.ndarray
     vintages: list[Vintage]  # oldest first
     repairs: list[Repair]  # as seen from the first origin
-    effects: Linear  # of the inputs
-    unplanned: dict[Hashable, Linear]  # the same, had one not been known in advance
-    year: Linear
     noise: np.ndarray  # the size of a simple forecast's miss, in transformed units
     bounds: tuple[np.ndarray, np.ndarray]  # the floor, and the ceiling if it is a share
+    # These three have a row for every date, up to the end of the last horizon.
+    inputs: pd.DataFrame
+    effects: Linear
+    year: Linear
+    moments: Moments  # for the standardised form
 
-    def training(self, form: Form) -> pd.DataFrame:
+    @property
+    def dates(self) -> pd.DatetimeIndex:
+        return cast(pd.DatetimeIndex, self.inputs.index)
+
+    @property
+    def ahead(self) -> np.ndarray:
+        """The row of each step from each origin."""
+        return self.rows[:, None] + np.arange(1, self.noise.shape[1] + 1)
+
+    def only(self, origins: np.ndarray) -> Self:
+        """The same from some of its origins, given by their positions in ``rows``."""
+        rows, (floor, ceiling) = self.rows[origins], self.bounds
+        vintages = [
+            replace(v, rows=np.intersect1d(v.rows, rows)) for v in self.vintages
+        ]
+        return replace(
+            self,
+            rows=rows,
+            vintages=[vintage for vintage in vintages if len(vintage.rows)],
+            noise=self.noise[origins],
+            bounds=(floor[origins], ceiling[origins]),
+        )
+
+    def training(self, form: Form, model: Forecaster) -> pd.DataFrame:
         """The rows up to the first origin, to fit on."""
-        return self._frame(self.vintages[0], form, self.rows[0])
+        frame = self._frame(self.vintages[0], form, self.rows[0], model.known)
+        return (
+            frame.iloc[: self.rows[0] + 1] if len(frame) > self.rows[0] + 1 else frame
+        )
 
-    def requests(self, form: Form, reads: int, apart: bool) -> list[Request]:
-        """What to forecast from, for a model that ``reads`` so many rows.
+    def requests(self, form: Form, model: Forecaster, apart: bool) -> list[Request]:
+        """What ``model`` is to forecast from.
 
         With ``apart`` each origin is asked for by itself, and no later value is there.
         """
         found = []
         for vintage in self.vintages:
-            rows = vintage.rows[vintage.rows + 1 >= reads]
+            rows = vintage.rows[vintage.rows + 1 >= model.reads]
             if len(rows := rows[~self._changes_sign(vintage, form)[rows]]):
-                groups = rows[:, None] if apart else [rows]
-                found += [(self._frame(vintage, form, own[-1]), own) for own in groups]
+                for own in rows[:, None] if apart else [rows]:
+                    found.append(
+                        (self._frame(vintage, form, own[-1], model.known), own)
+                    )
         return found
 
     def obstacle(self, form: Form, reads: int) -> str:
@@ -75,26 +113,39 @@ class AdjustedHistory:
         return ""
 
     def from_form(self, forecasts: np.ndarray, form: Form) -> np.ndarray:
-        """Forecasts of a form of the series, as forecasts of the adjusted one."""
-        if form == "original":
-            times, plus = self.effects
-            return (forecasts - plus) / np.where(times > 0, times, np.inf)
-        if form == "transformed":
+        """Forecasts of a form of the series, in its own units and under the plan."""
+        if form == "standardised":
+            mean, std = self.moments["y"]
+            forecasts = mean + std * forecasts
+        if form in ("transformed", "standardised"):
             forecasts = unwarp(forecasts, self.traits.power)
-        if form != "adjusted":
-            forecasts = forecasts * self.year[0] + self.year[1]
+        if form in ("deseasonalised", "transformed"):
+            forecasts = forecasts * self.year[0][self.ahead] + self.year[1][self.ahead]
+        times, plus = (part[self.ahead] for part in self.effects)
+        if form != "original":
+            forecasts = forecasts * times + plus
         return np.where(np.isfinite(forecasts), forecasts, np.nan)
 
-    def planned(self, forecasts: np.ndarray, without: Hashable = None) -> np.ndarray:
-        """Forecasts of the adjusted series, with the inputs' effects put back."""
-        times, plus = self.effects if without is None else self.unplanned[without]
-        return forecasts * times + plus
+    def without_effects(self, forecasts: np.ndarray) -> np.ndarray:
+        """Forecasts under the plan, as forecasts of the adjusted series."""
+        times, plus = (part[self.ahead] for part in self.effects)
+        return (forecasts - plus) / np.where(times > 0, times, np.inf)
 
     def scale(self, forecasts: np.ndarray) -> np.ndarray:
-        """How far these forecasts can be expected to miss, once ``planned``."""
+        """How far these forecasts can be expected to miss."""
+        forecasts = self.without_effects(forecasts)
         least = SMALLEST_LEVEL * np.abs(forecasts).mean(axis=1, keepdims=True)
-        level = np.maximum(forecasts, least)
-        return self.noise * slope(level, self.traits.power) * self.effects[0]
+        level, times = np.maximum(forecasts, least), self.effects[0][self.ahead]
+        return self.noise * slope(level, self.traits.power) * times
+
+    def regressors(self, vintage: Vintage) -> dict[str, np.ndarray]:
+        """The standardised form's target and its columns, before they are scaled."""
+        times, plus = self.effects
+        return regressors.of_inputs(self.inputs) | {
+            "y": self.traits.transformed(vintage.with_outliers),
+            EFFECT: np.log(np.where(times > 0, times, 1)) + plus,
+            YEAR_SHAPE: np.log(self.year[0]) + self.year[1],
+        }
 
     def _changes_sign(self, vintage: Vintage, form: Form) -> np.ndarray:
         negative = vintage.deseasonalised < 0
@@ -105,18 +156,50 @@ class AdjustedHistory:
         lately = pd.Series(negative).rolling(SIGN_ROWS, min_periods=1).mean()
         return lately.to_numpy() >= MOST_NEGATIVE
 
-    def _frame(self, vintage: Vintage, form: Form, last: int) -> pd.DataFrame:
+    def _frame(
+        self, vintage: Vintage, form: Form, last: int, known: Sequence[str]
+    ) -> pd.DataFrame:
+        """The target up to the row ``last``, and any inputs for a horizon more."""
+        end = last + 1 + self.noise.shape[1]
+        if form == "original" and known:
+            given = self.data.iloc[:end]
+            return given.assign(y=given["y"].iloc[: last + 1])
+        if form == "standardised":
+            frame = self._standardised(vintage, last, end, known)
+        else:
+            y = self._target(vintage, form)[: last + 1, None]
+            frame = pd.DataFrame(y, self.dates[: last + 1], TARGET)
+        frame.attrs["unique_id"] = name_of(self.data)
+        return frame
+
+    def _standardised(
+        self, vintage: Vintage, last: int, end: int, known: Sequence[str]
+    ) -> pd.DataFrame:
+        columns, dates = self.regressors(vintage), self.dates[:end]
+        columns |= regressors.calendar(dates)
+        columns[regressors.indicator(name_of(self.data))] = np.ones(end)
+        mean, std = self.moments["y"]
+        y = (columns["y"][: last + 1] - mean) / (std or 1)
+        columns |= regressors.cycles(y, self.traits.seasons, end - len(y))
+        table = regressors.standardised(columns, self.moments, known, end)
+        y = np.r_[y, np.full(end - len(y), np.nan)]
+        return pd.DataFrame(np.c_[y, table], dates, ["y", *known])
+
+    def _target(self, vintage: Vintage, form: Form) -> np.ndarray:
         if form == "original":
-            known = self.data.iloc[: last + 1 + self.noise.shape[1]]
-            return known.assign(y=known["y"].iloc[: last + 1])
+            y = self.data["y"].to_numpy()[: len(vintage.adjusted)]
+            if self.traits.kind != "price":
+                return y
+            # No one would take a price with a misplaced point for the latest one.
+            times, plus = (part[: len(y)] for part in self.effects)
+            mended = vintage.adjusted * times + plus
+            return np.where(np.isclose(mended, y), y, mended)
         y = vintage.adjusted if form == "adjusted" else vintage.deseasonalised
         if form == "transformed":
             y = self.traits.transformed(y)
         elif form == "deseasonalised" and self.traits.power == 1:
             y = np.maximum(y, self.traits.floor)
-        frame = pd.DataFrame(y[: last + 1, None], self.dates[: last + 1], TARGET)
-        frame.attrs["unique_id"] = name_of(self.data)
-        return frame
+        return y
 
 
 def forecast(
@@ -125,11 +208,11 @@ def forecast(
     histories: Sequence[AdjustedHistory],
     apart: bool = False,
 ) -> list[tuple[np.ndarray, str]]:
-    """A fitted model's forecasts of each adjusted series.
+    """A fitted model's forecasts of each series, in its own units.
 
     They are NaN from any origin that does not suit the model, and the text says why.
     """
-    requests = [history.requests(form, model.reads, apart) for history in histories]
+    requests = [history.requests(form, model, apart) for history in histories]
     with warnings.catch_warnings(action="ignore"):
         answers = iter(_attempt(model, [one for own in requests for one in own]))
     found = []

@@ -111,11 +111,11 @@ def _power(y: np.ndarray, season: int) -> float:
     """The Box-Cox choice among three powers, by the likelihood of Laplace errors."""
     if y.min() < 0:
         return 0
-    y = y[-LATEST:]
+    powers, y = (0, 0.5, 1) if y.min() > 0 else (0, 0.5), y[-LATEST:]
     level = ndimage.median_filter(y, 3) if season == 1 else y
     level = np.maximum(level[1:], SMALLEST_LEVEL * y.mean())
     likelihoods = {}
-    for power in (0, 0.5, 1) if y.min() > 0 else (0, 0.5):
+    for power in powers:
         z = warp(y, power)
         residuals = np.abs(np.diff(z - seasonal(z, season)))
         size = np.minimum(residuals, np.quantile(residuals, WINSORISED)).mean()

@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
-from lib.adjusting.adjustment import fit_effects
+from lib.adjusting.adjustment import regression_season
 from lib.data import Prepared
 from lib.data.calendars.holidays import NAME
 from lib.effects import Effects
+from lib.retired.effects import measured
 
 Names = Mapping[str, list[str]]
 CLOSED = -1e30  # stands for the slope of a holiday on which nothing is sold
@@ -79,8 +80,10 @@ def _by_effects(
         dates = ready.series.index
         # A year, if there is one, so that every holiday has its turn.
         rows = (dates <= max(last_seen, dates[0] + YEAR)).sum()
-        measured = fit_effects(ready.series[:rows], ready.inputs, ready.timeline)
-        before, now = holiday_slopes(effects), holiday_slopes(measured)
+        again = measured(
+            ready.series[:rows], ready.inputs, regression_season(ready.timeline)
+        )
+        before, now = holiday_slopes(effects), holiday_slopes(again)
         a = np.array([[before.get(name, 0.0)] for name in olds])
         b = np.array([now.get(name, 0.0) for name in news])
         larger = np.maximum(np.abs(a), np.abs(b))

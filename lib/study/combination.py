@@ -21,14 +21,13 @@ from lib.evaluation.table import STEP
 from lib.forecaster import Forecaster, name_of
 from lib.panels import Data, Panel
 from lib.parallel import run_all
-from lib.study import members
-from lib.study.members import FALLBACK, FORECAST, NETWORK, PRETRAINED, Given, Member
+from lib.study import members, worth
+from lib.study.members import FALLBACK, FORECAST, NETWORKS, Given, Member
 from lib.study.sizing import Case, Pool
 
 # The columns that it adds to a backtest's table, beside each member's forecasts.
 ORIGIN, SCALE = "forecast-origin", "forecast-scale"  # a row's number, and a mean error
 FLOOR, CEILING = "forecast-floor", "forecast-ceiling"
-EFFECT = "forecast-effect-{}"  # of knowing one input in advance
 
 Histories = Mapping[Hashable, AdjustedHistory]
 
@@ -72,26 +71,7 @@ class Combination(Adjusted):
 
     def columns(self, histories: Sequence[AdjustedHistory]) -> Columns:
         """For the table. No forecast is yet held between the floor and the ceiling."""
-        ends = np.cumsum([len(history.rows) for history in histories])
-        columns: Columns = {}
-        each = zip(histories, self._of_members(histories), ends, strict=True)
-        for history, forecasts, end in each:
-            planned = {name: history.planned(f) for name, f in forecasts.items()}
-            own = planned | {
-                ORIGIN: history.rows[:, None],
-                STEP: np.arange(1, self.horizon + 1),
-                SCALE: history.scale(forecasts[FORECAST]),
-                FLOOR: history.bounds[0],
-                CEILING: history.bounds[1],
-            }
-            for name in history.unplanned:
-                unplanned = history.planned(forecasts[FORECAST], without=name)
-                own[EFFECT.format(name)] = planned[FORECAST] - unplanned
-            for name, values in own.items():
-                if name not in columns:
-                    columns[name] = np.full((ends[-1], self.horizon), np.nan)
-                columns[name][end - len(history.rows) : end] = values
-        return columns
+        return self._columns(histories, self._of_members(histories))
 
     def histories(
         self, data: Data | Panel, origins: ArrayLike | None = None
@@ -100,14 +80,47 @@ class Combination(Adjusted):
         return self.adjust(list(self._requests(data, origins)))
 
     def _details(self, data: Data | Panel, origins: pd.Index) -> Columns:
-        return self.columns(self.histories(data, origins))
+        """The columns of a backtest, which also say what each input was worth."""
+        histories = self.histories(data, origins)
+        found = self._of_members(histories)
+        for history, own in zip(histories, found, strict=True):
+            name = name_of(history.data)
+            fits = self.ensembles[name].fitted.items()
+            readers = {m: fit for m, fit in fits if self.forms[m] == "standardised"}
+            own |= worth.columns(history, self.adjustments[name], readers, own)
+        return self._columns(histories, found)
+
+    def _columns(
+        self, histories: Sequence[AdjustedHistory], found: Sequence[Columns]
+    ) -> Columns:
+        ends = np.cumsum([len(history.rows) for history in histories])
+        columns: Columns = {}
+        for history, forecasts, end in zip(histories, found, ends, strict=True):
+            own = forecasts | {
+                ORIGIN: history.rows[:, None],
+                STEP: np.arange(1, self.horizon + 1),
+                SCALE: history.scale(forecasts[FORECAST]),
+                FLOOR: history.bounds[0],
+                CEILING: history.bounds[1],
+            }
+            for name, values in own.items():
+                if name not in columns:
+                    columns[name] = np.full((ends[-1], self.horizon), np.nan)
+                columns[name][end - len(history.rows) : end] = values
+        return columns
 
     def _learn(self, histories: Histories) -> None:
         timeline = next(iter(self.adjustments.values())).timeline
-        table = members.table(timeline.seasons, self.members, self.pretrained)
         fast = [h for h in histories.values() if h.traits.kind != "intermittent"]
-        lengths = [history.rows[0] + 1 for history in _earliest(fast)]
-        pool = Pool(timeline, lengths, self.horizon, self.minor)
+        effects = {
+            n: self.adjustments[n].effects
+            for h in _earliest(fast)
+            for n in [name_of(h.data)]
+        }
+        pool = Pool(
+            timeline, _earliest(fast), list(effects.values()), self.horizon, self.minor
+        )
+        table = members.table(timeline.seasons, self.members, self.pretrained)
         cases = {name: Case(history, pool) for name, history in histories.items()}
         self.trained_on, self.forms = histories, {m.name: m.form for m in table}
         self.left_out = {name: {} for name in cases}
@@ -122,9 +135,9 @@ class Combination(Adjusted):
                 if isinstance(fit, Forecaster):
                     models[member.name] = fit
                     why = case.history.obstacle(member.form, fit.reads)
-                if why:
+                if (prior := member.prior_for(case)) and why:
                     self.left_out[name][member.name] = why
-                elif prior := member.prior_for(case):
+                elif prior:
                     priors[member.name] = prior
             self.ensembles[name] = Ensemble.prefit(models, priors or {FALLBACK: 1})
 
@@ -149,7 +162,7 @@ class Combination(Adjusted):
         return {(m.name, name): fit for (m, names), fit in results for name in names}
 
     def _of_members(self, histories: Sequence[AdjustedHistory]) -> list[Columns]:
-        """For each adjusted series, its members' forecasts and their combination."""
+        """For each series, its members' forecasts and their combination."""
         ensembles = [self.ensembles[name_of(history.data)] for history in histories]
         # A fitted model forecasts all the series that it serves in one call.
         served: dict[int, tuple[str, Forecaster, list[int]]] = {}
@@ -170,7 +183,7 @@ class Combination(Adjusted):
         for (member, _, numbers), answers in zip(served.values(), results, strict=True):
             for number, (forecasts, why) in zip(numbers, answers, strict=True):
                 found[number][member] = forecasts
-                if why:
+                if why and member in ensembles[number].weights:
                     self.left_out[name_of(histories[number].data)][member] = why
         for columns, ensemble in zip(found, ensembles, strict=True):
             mean = ensemble.combine(columns)
@@ -182,7 +195,7 @@ class Combination(Adjusted):
 
     def _stays_here(self, member: str) -> bool:
         """A worker that loads TensorFlow looks to joblib like one that leaks memory."""
-        return member in (NETWORK, PRETRAINED, *self.members)
+        return member in (*NETWORKS, *self.members)
 
     def _last_seen_of(self, name: Hashable, origin: Any, last: Any) -> Any:
         return self.ensembles[self._which(name)].fitted[FALLBACK].last_seen
@@ -208,7 +221,9 @@ def _fit(
 ) -> Forecaster | InputError:
     if isinstance(model, InputError):
         return model
-    frames = {name_of(history.data): history.training(form) for history in histories}
+    frames = {
+        name_of(history.data): history.training(form, model) for history in histories
+    }
     with warnings.catch_warnings(action="ignore"):
         fitted = _or_refusal(deepcopy(model).fit, frames, horizon)
     if isinstance(fitted, InputError):

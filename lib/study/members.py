@@ -17,10 +17,13 @@ from lib.evaluation.table import BOUND, KEYS, STEP
 from lib.forecaster import Forecaster
 from lib.networks import Pretrained
 from lib.statistical import ETS, MSTL, Intermittent, Theta
-from lib.study.sizing import Case
+from lib.study.sizing import STEADY_ROWS, Case
 
 FORECAST, COMBINATION = "forecast", "Combination"
-FALLBACK, NETWORK, PRETRAINED = "Persistence", "LSTM", "Chronos-2"
+FALLBACK, PRETRAINED = "Persistence", "Chronos-2"
+TRAINED = "GRU", "LSTM"  # the networks, of which a batch has one
+NETWORK = "LSTM"
+NETWORKS = *TRAINED, PRETRAINED
 INTERMITTENT, ORDINARY, CONTINUOUS = (
     ("intermittent",),
     ("ordinary",),
@@ -130,6 +133,14 @@ MODELS = [
         form="transformed",
     ),
     Member(
+        "Steady rate",
+        "takes the average of the whole history",
+        lambda case: baselines.RecentMean(rows=STEADY_ROWS),
+        prior=15,  # as it has passed a test, and the others would follow the noise
+        kinds=(*INTERMITTENT, *ORDINARY),
+        when=lambda case: case.has_steady_rate,
+    ),
+    Member(
         "ETS",
         "follows the level and any season, trusting recent values most",
         lambda case: ETS(
@@ -206,10 +217,29 @@ MODELS = [
         shared=True,
     ),
     Member(
-        NETWORK,
+        "Trees with inputs",
+        "learns rules from the latest values, any inputs and the calendar",
+        lambda case: case.pool.trees_with_inputs(),
+        prior=3,
+        when=lambda case: case.pool.inputs or case.pool.has_many_outliers,
+        form="standardised",
+        shared=True,
+    ),
+    Member(
+        "GRU",
+        "is a neural network that reads the latest values, the inputs and the calendar",
+        lambda case: case.pool.sequence_network(),
+        prior=3,
+        when=lambda case: case.pool.suits_sequences,
+        form="standardised",
+        shared=True,
+    ),
+    Member(
+        "LSTM",
         "is a neural network that reads the latest values",
         lambda case: case.pool.network(),
         prior=lambda case: 1.5 if case.pool.is_panel else 0.8,
+        when=lambda case: not case.pool.suits_sequences,
         shared=True,
     ),
     # It forecasts the median, and a slow seller needs the mean.
@@ -228,7 +258,11 @@ def table(seasons: Sequence[int], given: Given, pretrained: bool) -> list[Member
     """The rows for a timeline's ``seasons``, with the user's own added or dropped."""
     naive = [*NAIVE, *map(seasonal_naive, seasons)]
     rows = [*(replace(m, form="adjusted", baseline=True) for m in naive), *MODELS]
-    rows = [m for m in rows if pretrained or m.name != PRETRAINED]
+    rows = [
+        m for m in rows if m.name not in given and (pretrained or m.name != PRETRAINED)
+    ]
+    plain = [replace(m, form="original", prior=0) for m in rows if m.baseline]
+    rows = plain + [_adjusted(m) if m.baseline else m for m in rows]
     own = [_own(name, model) for name, model in given.items() if model is not None]
     return [m for m in rows if m.name not in given] + own
 
@@ -273,6 +307,17 @@ def is_baseline(name: str, given: Collection[str]) -> bool:
 def description(name: str, given: Collection[str] = ()) -> str:
     """What a member does, to follow its name or "which"."""
     return row.does if name not in given and (row := _row(name)) else OWN
+
+
+def _adjusted(row: Member) -> Member:
+    """A baseline is what its name says, so its copy in the combination has another."""
+    return replace(
+        row,
+        name=f"Adjusted {row.name.lower()}",
+        does=f"{row.does}, once the series has been adjusted",
+        when=lambda case: row.when(case) and row.prior_for(case),
+        baseline=False,
+    )
 
 
 def _own(name: str, model: Forecaster) -> Member:

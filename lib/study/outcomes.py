@@ -24,14 +24,12 @@ def capped(table: pd.DataFrame, batch: Batch) -> pd.DataFrame:
 
 
 def observed(table: pd.DataFrame, trained_on: Histories, batch: Batch) -> pd.DataFrame:
-    """The rows whose outcome a fit had seen, and was neither a gap nor set aside."""
+    """The rows whose outcome a fit had seen. A gap or an unfinished period is none."""
     scored = []
     for name, history in trained_on.items():
         own = ~batch[name].filled.to_numpy()
         own[history.rows[0] + 1 :] = False
-        own[[repair.row for repair in history.repairs if repair.kind != "shift"]] = (
-            False
-        )
+        own[[r.row for r in history.repairs if r.kind == "unfinished"]] = False
         scored.append(own)
     series = series_numbers(table, trained_on)
     starts = np.cumsum([0, *map(len, scored)])

@@ -13,6 +13,8 @@ MANY = 100  # series; fewer do not repay starting processes, or training one mor
 # The backtest.
 STRETCHES = 5  # validation and test each take one such part of the rows
 SHORT_STRETCHES = 4  # or up to one of these, if that is what a horizon needs
+LONGEST_STRETCH = 1000  # rows; in more, the fits would be out of date
+ORIGINS_PER_HORIZON = 3  # more would overlap too much to say anything new
 ORIGINS = 200  # in a stretch, shared among all the series, since each costs time
 FEWEST_ORIGINS, MOST_ORIGINS = 4, 100  # for each series
 FEWEST_ROWS = 4  # before an origin

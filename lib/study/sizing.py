@@ -1,21 +1,27 @@
 """The facts about a series, and about its batch, that the members are made to suit."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
 from typing import Any
 
 import numpy as np
 
+from lib.adjusting import regressors
 from lib.adjusting.history import AdjustedHistory
 from lib.adjusting.traits import Traits
 from lib.adjusting.year import follows_year, rows_in_year
 from lib.baselines import Line, Ridge, SeasonalNaive
 from lib.data import Timeline
+from lib.effects import Effects
 from lib.errors import InputError
-from lib.networks import Network, Recurrent
+from lib.forecaster import name_of
+from lib.networks import Network, Recurrent, SequenceNetwork
+from lib.seasons import YEAR
 from lib.statistical import LONGEST_SEASON, rows_for
+from lib.study import settings
 from lib.study.batches import coprime
 from lib.tabular import Trees
 from lib.transforms import Correct, WindowScale
@@ -24,6 +30,9 @@ RECENT_ROWS, RECENT_CYCLES = 500, 6  # more would slow ETS and Theta, for little
 LINE_ROWS = 15  # the fewest in which a line is told from a random walk
 LINE_RISE = 4  # standard deviations of its residuals, for a trend to matter
 LINE_ROUGHNESS = 1.15  # their changes over their size: √2 if they are independent
+STEADY_ROWS = 1000  # the most that a steady rate is taken from
+CHANGE = 3.5  # standard errors, in a CUSUM test, which noise seldom reaches
+SHORTEST_CHANGE = 3  # rows, since one large order is no change
 
 WINDOW = 28, 200  # the bounds of a window, which is otherwise two horizons
 SHORTEST_WINDOW, LONGEST_CYCLE = 3, 400
@@ -32,6 +41,11 @@ MOST_WINDOWS = 60_000  # beyond this, they are thinned
 PANEL = 20  # series, from which shared models are trusted more than local ones
 MOST_PATCHES = 7  # the steps of the LSTM, which is quicker the fewer they are
 SAMPLES_PER_TREE = 800
+SHARE_WITH_EFFECT, MOST_INPUTS = 0.2, 12
+MANY_OUTLIERS = 5  # in a series, on average
+GRU_WINDOWS, GRU_HORIZON = 1000, 200
+GRU_STEPS = 2700  # in a batch of sequences, which bounds the time to train
+GRU = {"units": 32, "batches": 300, "learning_rate": 0.02, "recurrent_dropout": 0}
 # More windows earn a larger model: each entry holds from so many on.
 TREES = {0: 50, 5000: 100, 100_000: 200}
 UNITS = {0: 32, 3000: 64, 100_000: 128}
@@ -46,9 +60,42 @@ class Pool:
     """The series that the shared members learn from, and those members."""
 
     timeline: Timeline
-    lengths: Sequence[int]
+    histories: Sequence[AdjustedHistory]
+    effects: Sequence[Effects]  # of each
     horizon: int
     minor: bool  # a small batch beside a larger one, such as products that have ended
+
+    @cached_property
+    def lengths(self) -> list[int]:
+        return [int(history.rows[0]) + 1 for history in self.histories]
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        """Those with a clear effect in enough series. The rest would be noise."""
+        clear = Counter(
+            name
+            for own in self.effects
+            for name in dict.fromkeys(map(regressors.label, own.clear))
+        )
+        enough = SHARE_WITH_EFFECT * len(self.effects)
+        return [
+            name for name, count in clear.most_common(MOST_INPUTS) if count > enough
+        ]
+
+    @cached_property
+    def has_many_outliers(self) -> bool:
+        """Whether they may be part of the series, which only a backtest can tell."""
+        vintages = [history.vintages[0] for history in self.histories]
+        kept = sum(np.count_nonzero(v.adjusted != v.with_outliers) for v in vintages)
+        return kept > MANY_OUTLIERS * len(vintages)
+
+    @cached_property
+    def suits_sequences(self) -> bool:
+        """Whether chapter 17's network takes the place of the LSTM."""
+        driven = self.inputs or (self.timeline.unit == "second" and not self.is_panel)
+        return bool(
+            driven and self.windows >= GRU_WINDOWS and self.horizon <= GRU_HORIZON
+        )
 
     @property
     def is_panel(self) -> bool:
@@ -93,6 +140,30 @@ class Pool:
             samples=SAMPLES_PER_TREE * count,
             timeline=self.timeline,
         )
+
+    def trees_with_inputs(self) -> Trees:
+        known = [*self.inputs, regressors.EFFECT, *self._year_shape]
+        return replace(self.trees(), known=known, trees=100, samples=40_000)
+
+    def sequence_network(self) -> SequenceNetwork:
+        self._require(GRU_WINDOWS)
+        line, dates = self.timeline, max((h.dates for h in self.histories), key=len)
+        seasonal = any(history.traits.seasons for history in self.histories)
+        hours, days = line.unit == "second", (line.unit, line.step) == ("day", 1)
+        years = (dates[-1] - dates[0]).days > 2 * YEAR
+        known = [*self.inputs, regressors.EFFECT, *self._year_shape]
+        known += regressors.calendar_names(hours, seasonal and (hours or days), years)
+        known += regressors.CYCLES * seasonal
+        if 1 < len(self.histories) < PANEL:
+            known += [regressors.indicator(name_of(h.data)) for h in self.histories]
+        window = min(WINDOW[0], self.typical // 2)
+        size = int(np.clip(GRU_STEPS // (window + self.horizon), 16, 64))
+        return SequenceNetwork(window=window, known=known, batch_size=size, **GRU)
+
+    @property
+    def _year_shape(self) -> list[str]:
+        shaped = any(np.ptp(h.year, axis=1).any() for h in self.histories)
+        return [regressors.YEAR_SHAPE] * shaped
 
     def network(self) -> Network:
         """An LSTM that reads its window in a few patches."""
@@ -199,7 +270,8 @@ class Case:
 
     @property
     def recent(self) -> int:
-        return max(RECENT_ROWS, RECENT_CYCLES * self.season)
+        stretch = min(self.rows // 3, settings.LONGEST_STRETCH)  # that a fit must last
+        return max(RECENT_ROWS, RECENT_CYCLES * self.season, stretch)
 
     @property
     def line(self) -> Line:
@@ -217,6 +289,22 @@ class Case:
         rise, size = abs(fitted[cycles * line.season] - fitted[0]), residuals.std()
         rough = np.diff(residuals).std() > LINE_ROUGHNESS * size
         return bool(rough and rise > LINE_RISE * size)
+
+    @property
+    def has_steady_rate(self) -> bool:
+        """Whether it has zeros, no season, and no change in its mean beyond chance."""
+        y = self.history.vintages[0].deseasonalised[-STEADY_ROWS:]
+        if (
+            self.traits.least
+            or self.traits.seasons
+            or len(y) < LINE_ROWS
+            or not y.std()
+        ):
+            return False
+        before = np.arange(1, len(y))  # the rows before each point of change
+        errors = y.std() * np.sqrt(before * (1 - before / len(y)))
+        changes = np.abs(np.cumsum(y - y.mean())[:-1]) / errors
+        return bool(changes[:-SHORTEST_CHANGE].max() < CHANGE)
 
 
 def _learnable(timeline: Timeline, rows: int) -> list[int]:

@@ -15,8 +15,8 @@ from lib.errors import InputError
 from lib.evaluation.series import series_numbers
 from lib.forecaster import Forecaster, checked_levels
 from lib.networks.pretrained.weights import configuration, locate
-from lib.study import outcomes, settings
-from lib.study.combination import EFFECT, Combination
+from lib.study import outcomes, settings, worth
+from lib.study.combination import Combination
 from lib.study.findings import Study
 from lib.study.fitted import FittedForecaster
 from lib.study.gathering import gather
@@ -104,6 +104,7 @@ def study(
             pretrained=pretrained,
             as_is=as_is,
             column=readied.column,
+            country=country,
         ),
         many=readied.many,
         inputs=tuple(name for name in used if name != HOLIDAYS or not country),
@@ -165,10 +166,11 @@ def _test(results: Sequence[Result], forecaster: FittedForecaster) -> pd.DataFra
 def _worth(name: str, results: Sequence[Result]) -> float:
     """By what percentage the errors grow if one input is not known in advance."""
     sums = np.zeros(2)
-    for result in (own for own in results if EFFECT.format(name) in own.evidence):
-        table = result.evidence.dropna(subset=EFFECT.format(name))
-        known = outcomes.combined(table, {n: c.used for n, c in result.choices.items()})
-        forecasts = np.c_[known, known - table[EFFECT.format(name)]]
+    for result in (own for own in results if worth.column(name) in own.evidence):
+        table = result.evidence.dropna(subset=worth.column(name))
+        weights = {n: choice.used for n, choice in result.choices.items()}
+        unknown = outcomes.combined(worth.unplanned(table, name), weights)
+        forecasts = np.c_[outcomes.combined(table, weights), unknown]
         series = series_numbers(table, result.choices)
         size = table["y"].abs().groupby(series).transform("mean").replace(0, 1)
         sums += (1 / size.to_numpy()) @ np.abs(outcomes.errors(table, forecasts))

@@ -75,7 +75,7 @@ def test_half_a_month_is_not_carried_forward():
     truth = made(MONTHS, 52, "MS")
     y = seen(truth, 12)
     y.iloc[-1] /= 2
-    check(y, truth, ["unfinished"])
+    check(y, truth, ["outlier"])  # as the month is over
 
 
 def test_a_quiet_august_is_not_half_a_month():

@@ -58,6 +58,8 @@ class Holidays:
         if not self.country:
             return ready, []
         inputs, cautions = ready.inputs.copy(), []
+        if own := [column for column in inputs if column[0] == NAME]:
+            inputs[NAME, ""] = inputs[own].max(axis=1)  # as some are overwritten below
         for saved in holiday_slopes(effects):
             names = self.names.get(saved, [])
             if names != [saved] or (NAME, saved) not in inputs:

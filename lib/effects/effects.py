@@ -1,0 +1,267 @@
+"""Fit the effects to a history, and apply them to any rows."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from lib.data import Timeline
+from lib.data.calendars.holidays import NAME as HOLIDAYS
+from lib.data.calendars.holidays import _periods as period_days
+from lib.effects import calendar, closures, regression
+from lib.effects.calendar import CALENDAR, Periods, Window
+from lib.effects.regression import MAX_LOG_EFFECT
+from lib.effects.responses import Response, responses
+from lib.effects.terms import HINGES, Column, Term, shapes, values_of
+from lib.saving import Saved
+from lib.seasons import YEAR, day_number, occasions
+
+MONTHLY_ABOVE = pd.Timedelta(days=27)  # between rows: just under the shortest month
+RARE_ZEROS = 0.05  # of the open rows: fewer zeros are mishaps, and are left out
+DAY, QUARTER = pd.Timedelta(days=1), pd.Timedelta(days=100)  # the calendar's range
+MIN_SIGHTINGS = 3  # of a kind of day, unless it is yearly and the history is long
+YEARLY_HISTORY = 200  # rows, beyond which one sighting of a yearly day will do
+CLEAR = 3  # standard errors
+MAX_SHAPED = 12  # columns; of more, which are mostly flags, only the slopes are tried
+
+
+@dataclass(frozen=True)
+class Effects(Saved):
+    """The size of each input's effect, and the flags and dates that mean closed.
+
+    An effect may bend, come late or build up, and the calendar needs no column.
+    Chapter 11 teaches it.
+
+    Examples
+    --------
+    >>> days = pd.date_range("2024", periods=60)
+    >>> offer = pd.DataFrame({("Offer", ""): 1.0 * (np.arange(60) % 5 == 0)}, days)
+    >>> sales = 100 + 50 * offer["Offer", ""]
+    >>> times, plus = Effects.fit(sales, offer).at(offer)
+    >>> (times[0] / times[1]).round(2)
+    np.float64(1.5)
+    """
+
+    multiply: bool = False
+    # Each column's slope, and its mean, least and greatest value in the past.
+    slopes: dict[Column, tuple[float, ...]] = field(default_factory=dict)
+    closers: dict[Column, float] = field(default_factory=dict)  # the value that closes
+    closed: list[int] = field(default_factory=list)  # see `slots`
+    monthly: bool = False
+    closed_dates: tuple[int, ...] = ()  # days of the year
+    terms: dict[Column, Term | Window] = field(
+        default_factory=dict
+    )  # that make columns
+    timeline: Timeline | None = None  # with none, a row is a day
+    responses: tuple[Response, ...] = ()
+
+    def at(self, inputs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """For each row of ``inputs``, a value is ``adjusted * times + plus``."""
+        effect, is_open = np.zeros(len(inputs)), np.ones(len(inputs))
+        columns = self._columns(inputs, [*self.slopes, *self.closers])
+        beyond: dict[Column, np.ndarray] = {}  # what each input adds, past its range
+        for column, (slope, mean, least, most) in self.slopes.items():
+            x, term = columns[column], self.terms.get(column)
+            effect += slope * (x.clip(least, most) - mean)
+            own = term.column if isinstance(term, Term) else column
+            beyond[own] = beyond.get(own, 0) + slope * (x - x.clip(least, most))
+        for more in beyond.values():  # there an effect stops compounding
+            effect += np.sign(more) * np.log1p(np.abs(more)) if self.multiply else more
+        for column, value in self.closers.items():
+            is_open *= columns[column] != value
+        if self.closed:
+            is_open *= ~np.isin(closures.slots(inputs.index, self.monthly), self.closed)
+        if self.closed_dates:
+            is_open *= ~np.isin(day_number(inputs.index) % YEAR, self.closed_dates)
+        if self.multiply:
+            times = np.exp(effect.clip(-MAX_LOG_EFFECT, MAX_LOG_EFFECT))
+            return is_open * times, 0 * effect
+        return is_open, is_open * effect
+
+    @classmethod
+    def fit(
+        cls,
+        y: pd.Series,
+        inputs: pd.DataFrame,
+        season: int = 1,
+        timeline: Timeline | None = None,
+        country: str | None = None,
+    ) -> Self:
+        """Learn from the rows of ``y``, allowing for its level and its ``season``.
+
+        With a ``country``, the days around its holidays may have effects too.
+        """
+        inputs = inputs.iloc[: len(y)]
+        own, used = cls(timeline=timeline).with_closures(y, inputs)
+        own, given = replace(own, terms=own._tried(inputs, country)), list(inputs)
+        columns = own._columns(inputs, [*given, *own.terms])
+        if (
+            np.count_nonzero(y[used]) > used.sum() / 2
+        ):  # or any day's order would stand out
+            columns |= own._days(y.index, used)
+        if not columns or not used.any() or not np.ptp(values := y.to_numpy()[used]):
+            return replace(own, multiply=False, terms={})
+        X = np.array(list(columns.values())).T[used]
+        controls = regression.controls(y.index, season)[used]
+        z = regression.logged(values) if own.multiply else values
+        chosen, rho = regression.select(
+            z, X, controls, np.arange(len(columns)) < len(given)
+        )
+        names = own._with_main_effects([list(columns)[n] for n in chosen])
+        if not names:
+            return replace(own, multiply=False, terms={})
+        X = np.array([columns[name] for name in names]).T[used]
+        terms = [own.terms.get(name, Term(name)) for name in names]
+        groups = [t.column if isinstance(t, Term) else t for t in terms]
+        found = regression.estimate(values, X, controls, own.multiply, groups, rho)
+
+        said: list[Response] = []
+        for column in (c for c in given if c in groups):
+            its = np.flatnonzero([group == column for group in groups])
+            shaped = [term for n in its if isinstance(term := terms[n], Term)]
+            covariance = found.covariance[np.ix_(its, its)]
+            said += responses(
+                columns[column][used], shaped, found.slopes[its], covariance
+            )
+        slopes: dict[Column, tuple[float, ...]] = {
+            name: (slope, x.mean(), x.min(), x.max())
+            for name, slope, x in zip(names, found.shrunk, X.T, strict=True)
+            if slope
+        }
+        kept = {name: term for name, term in own.terms.items() if name in slopes}
+        return replace(own, slopes=slopes, terms=kept, responses=tuple(said))
+
+    def with_closures(
+        self, y: pd.Series, inputs: pd.DataFrame
+    ) -> tuple[Self, np.ndarray]:
+        """The same with what means closed, and the rows that are left to learn from."""
+        values, dates = y.to_numpy(), y.index
+        monthly, zero = _spacing(dates) > MONTHLY_ABOVE, values == 0
+        own = replace(
+            self, monthly=monthly, multiply=bool(values.min() >= 0 and values.any())
+        )
+        if not zero.any():
+            return own, ~zero
+        # Explain the zeros by flags such as Open first, and by the calendar next.
+        slot, closers = closures.slots(dates, monthly), closures.closers(inputs, zero)
+        is_open = replace(own, closers=closers).at(inputs)[0] > 0
+        closed = closures.closed_slots(zero[is_open], slot[is_open])
+        is_open &= ~np.isin(slot, closed)
+        yearly = () if monthly else closures.closed_dates(zero[is_open], dates[is_open])
+        is_open &= ~np.isin(day_number(dates) % YEAR, yearly)
+        flags = inputs
+        if _spacing(dates).days == 1:
+            days = {(CALENDAR, n): 1.0 * x for n, x in occasions(dates).items()}
+            flags = pd.DataFrame(dict(inputs) | self._seen(days, dates, is_open), dates)
+        # A rare flag shows only once the closed days are out.
+        closers |= closures.closers(flags[is_open], zero[is_open])
+        closers |= closures.unseen_closers(inputs[is_open], closers)
+        own = replace(own, closers=closers, closed=closed, closed_dates=yearly)
+        used = (own.at(inputs)[0] > 0) & np.logical_or.accumulate(
+            ~zero
+        )  # once launched
+        if own.multiply and used.any() and zero[used].mean() < RARE_ZEROS:
+            used &= ~zero
+        return own, used
+
+    @property
+    def clear(self) -> list[Column]:
+        """The inputs whose effect is well beyond chance."""
+        return [r.column for r in self.responses if abs(r.effect) > CLEAR * r.error]
+
+    @property
+    def delayed(self) -> bool:
+        """Whether an input has an effect on any later row."""
+        shapes = (term.shape for term in self.terms.values() if isinstance(term, Term))
+        return not {"lag", "adstock"}.isdisjoint(shapes)
+
+    def without_holidays(self) -> Self:
+        """The same with no effect on the days around them."""
+        windows = [
+            name for name, term in self.terms.items() if isinstance(term, Window)
+        ]
+        return replace(
+            self, slopes={n: s for n, s in self.slopes.items() if n not in windows}
+        )
+
+    def _with_main_effects(self, names: list[Column]) -> list[Column]:
+        """A hinge alone would take the input to do nothing on its other side."""
+        terms = (self.terms.get(name) for name in names)
+        bent = [t.column for t in terms if isinstance(t, Term) and t.shape in HINGES]
+        return list(dict.fromkeys([*bent, *names]))
+
+    def _columns(
+        self, inputs: pd.DataFrame, names: list[Column]
+    ) -> dict[Column, np.ndarray]:
+        found: dict[Column, np.ndarray] = {}
+        dated = any(name == CALENDAR for name, _ in names)
+        periods = self._periods(inputs.index) if dated else None
+        days = calendar.counts(periods) if periods else {}
+        for name in names:
+            match self.terms.get(name, Term(name)):
+                case Window() as window if periods:
+                    found[name] = window.count(periods)
+                case Term(column) as term:
+                    x = (
+                        days[name[1]]
+                        if name[0] == CALENDAR
+                        else values_of(inputs, column)
+                    )
+                    found[name] = term.of(x)
+        return found
+
+    def _tried(
+        self, inputs: pd.DataFrame, country: str | None
+    ) -> dict[Column, Term | Window]:
+        """The other shapes of the inputs, and the days around the holidays."""
+        own = [column for column in inputs if column[0] != HOLIDAYS]
+        terms: dict[Column, Term | Window] = {
+            term.key: term
+            for column in (
+                own if len(own) <= MAX_SHAPED else [c for c in own if not c[1]]
+            )
+            for term in shapes(column, inputs[column].to_numpy())
+        }
+        if country and (spacing := _spacing(dates := inputs.index)) < QUARTER:
+            periods = self._periods(dates)
+            windows = calendar.holiday_windows(country, periods, each=spacing >= DAY)
+            days = {
+                (CALENDAR, n): window.count(periods) for n, window in windows.items()
+            }
+            seen = self._seen(days, dates, np.ones(len(dates), bool))
+            terms |= {name: windows[name[1]] for name in seen}
+        return terms
+
+    def _days(
+        self, dates: pd.DatetimeIndex, used: np.ndarray
+    ) -> dict[Column, np.ndarray]:
+        """The calendar's own columns, for rows from a day to a quarter apart."""
+        spacing = _spacing(dates)
+        if not DAY <= spacing < QUARTER or (spacing.days > 1 and not self.timeline):
+            return {}
+        counts = calendar.counts(self._periods(dates))
+        return self._seen({(CALENDAR, n): x for n, x in counts.items()}, dates, used)
+
+    @staticmethod
+    def _seen(
+        days: dict[Column, np.ndarray], dates: pd.DatetimeIndex, used: np.ndarray
+    ) -> dict[Column, np.ndarray]:
+        """Those kinds of day that have come often enough to be judged."""
+        if not days or not used.any():
+            return {}
+        X = np.array(list(days.values()))[:, used]
+        unusual = np.median(X, axis=1, keepdims=True) != X
+        sightings = unusual[:, 0] + (unusual[:, 1:] > unusual[:, :-1]).sum(axis=1)
+        enough = sightings >= MIN_SIGHTINGS
+        if len(dates) > YEARLY_HISTORY and _spacing(dates).days <= 1:
+            enough |= (sightings > 0) & (unusual.sum(axis=1) == sightings)
+        return {name: days[name] for name, ok in zip(days, enough, strict=True) if ok}
+
+    def _periods(self, dates: pd.DatetimeIndex) -> Periods:
+        days = dates.to_numpy().astype("M8[D]")
+        return period_days(self.timeline, dates) if self.timeline else (days, days + 1)
+
+
+def _spacing(dates: pd.DatetimeIndex) -> pd.Timedelta:
+    return (dates[-1] - dates[0]) / max(len(dates) - 1, 1)
