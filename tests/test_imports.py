@@ -42,6 +42,7 @@ ORDER = [
     "hydrology",
     "volatility",
     "ensemble",
+    "hierarchy",
     "networks",
     "evaluation",
     "calibration",

@@ -320,6 +320,7 @@ def forecast(
         as_is=as_is,
         cluster=cluster,
         pretrained=pretrained or bool(weights),
+        labels=table.labels,
     )
     return command.write_run(found, table, file, out, overwrite)
 

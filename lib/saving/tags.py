@@ -51,6 +51,7 @@ PATHS = {
     "Intermittent": "lib.statistical.Intermittent",
     "MSTL": "lib.statistical.MSTL",
     "Theta": "lib.statistical.Theta",
+    "Hierarchy": "lib.study.aggregating.Hierarchy",
     "Choice": "lib.study.choosing.Choice",
     "Combination": "lib.study.combination.Combination",
     "Fitted": "lib.study.fitted.Fitted",

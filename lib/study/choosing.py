@@ -19,6 +19,8 @@ from lib.study.members import COMBINATION, FORECAST, is_reserved
 from lib.study.outcomes import bounded, combined
 from lib.study.weighing import recommend, weigh
 
+SHIFT = "forecast-shift"  # the column, if any, by which reconciling moves a forecast
+
 
 @dataclass(frozen=True)
 class Choice(Saved):
@@ -86,7 +88,9 @@ def finished(
     table: pd.DataFrame, choices: Choices, levels: Sequence[float]
 ) -> pd.DataFrame:
     """The table for users: the forecast and its intervals, and then each member."""
-    forecast = bounded(table, combined(table, {n: c.used for n, c in choices.items()}))
+    shift = table[SHIFT].to_numpy() if SHIFT in table else 0
+    used = {name: choice.used for name, choice in choices.items()}
+    forecast = bounded(table, combined(table, used) + shift)
     offsets = np.array(
         [choice.calibration.offsets(levels) for choice in choices.values()]
     )
@@ -104,7 +108,7 @@ def finished(
             columns[name] = bounded(table, table[name].to_numpy())
     weights = {name: choice.weights for name, choice in choices.items()}
     if any(weights.values()):
-        columns[COMBINATION] = bounded(table, combined(table, weights))
+        columns[COMBINATION] = bounded(table, combined(table, weights) + shift)
     return table[keys].reset_index(drop=True).join(pd.DataFrame(columns))
 
 

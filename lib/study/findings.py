@@ -9,7 +9,7 @@ from lib.evaluation import by_horizon, score, score_intervals, verdict
 from lib.evaluation.table import KEYS, model_names
 from lib.evaluation.verdicts import Verdict
 from lib.study.members import FORECAST, NETWORK
-from lib.study.summary import accuracy, headline, left_out
+from lib.study.summary import accuracy, headline, left_out, sums
 from lib.study.summary.tables import Tables
 
 
@@ -63,6 +63,7 @@ class Study(Run):
                 for name, model in given.items()
                 if model
             ),
+            *sums.method(self),
             *left_out.names(table[~own], count),
             *left_out.reasons(table[own], count),
         )

@@ -1,8 +1,9 @@
 """Everything that a forecast needs, so that newer data calls for no training."""
 
 import warnings
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +19,14 @@ from lib.forecaster import Forecaster, IntervalForecaster, checked_levels, name_
 from lib.networks.pretrained.zero_shot import ZeroShot
 from lib.panels import Frames
 from lib.study import procedure
+from lib.study.aggregating import Hierarchy
 from lib.study.batches import latest
 from lib.study.choosing import Choice, finished
-from lib.study.combination import Combination
+from lib.study.combination import Combination, Histories
 from lib.study.forecasting import ahead
+from lib.study.lateness import caught_up, widened
 from lib.study.members import FALLBACK
+from lib.study.reconciling import reconciled, settled
 from lib.study.storage.matching import sampled
 from lib.study.storage.newer import Newer, SavedSeries, compare
 from lib.study.storage.record import Record
@@ -55,6 +59,7 @@ class FittedForecaster(IntervalForecaster):
     alike: float = 0.0  # the correlation between two series' errors
     findings: tuple[str, ...] = ()  # what the study that made it said of its accuracy
     holidays: dict[str, list[str]] = field(default_factory=dict)  # the days of each
+    hierarchy: Hierarchy | None = None  # with none, each series stands by itself
 
     is_global = True
 
@@ -97,22 +102,37 @@ class FittedForecaster(IntervalForecaster):
         ``series`` is what was studied, or a later version of it. Any other is refused.
         """
         newer = self.compare(series, allow_jumps)
-        table, _ = ahead(self.combination, newer.series, newer.factors)
+        table = self.ahead(newer)[0].iloc[: len(newer.series) * self.horizon]
         cautions = [line for own in newer.cautions_on(table).values() for line in own]
         for caution in [*cautions, *(f"{n}: {why}" for n, why in newer.failed.items())]:
             warnings.warn(caution, stacklevel=2)
         table = finished(table, self.choices(newer.series), self.levels)
         return table if self.many else table.drop(columns="unique_id")
 
+    def ahead(self, newer: Newer) -> tuple[pd.DataFrame, Histories]:
+        """The reconciled forecasts of the series, and after them of the aggregates."""
+        series = newer.series | newer.aggregates
+        factors = dict.fromkeys(series, 1.0) | newer.factors
+        table, histories = ahead(self.combination, series, factors)
+        if self.hierarchy:
+            table = widened(table, series, self.choices(series))
+        if self.hierarchy and self.hierarchy.parts:
+            ends = [own.series.index.values[-1] for own in series.values()]
+            choices = self.choices(name for name in series if name not in newer.broken)
+            origins = np.repeat(ends, self.horizon)
+            table = reconciled(table, origins, choices, self.hierarchy)
+        return table, {name: histories[name] for name in newer.series}
+
     def choices(self, names: Iterable[Hashable]) -> dict[Hashable, Choice]:
-        return {name: self.series[name].choice for name in names}
+        others = self.hierarchy.choices if self.hierarchy else {}
+        return {name: others.get(name) or self.series[name].choice for name in names}
 
     def compare(self, data: Data, allow_jumps: bool = False) -> Newer:
         """Prepare ``data``, and check each series against what is remembered of it."""
         self.require_weights()
-        readied = prepare_all(
+        prepare = partial(
+            prepare_all,
             self._named_alike(data),
-            self.horizon,
             exchange=None if self.many else self.timeline.exchange,
             allow_jumps=allow_jumps,
             inputs=self.inputs,
@@ -120,20 +140,25 @@ class FittedForecaster(IntervalForecaster):
             as_is=self.as_is,
             timelines={name: own.timeline for name, own in self.series.items()},
         )
+        saved = {name: self._saved(name) for name in self.series}
+        if self.hierarchy:
+            fitted_to = {name: own.last_seen for name, own in saved.items()}
+            readied = caught_up(prepare, self.horizon, fitted_to)
+        else:
+            readied = prepare(self.horizon)
         if readied.column != self.column:
             raise InputError(
                 f"This forecaster was fitted to {self.column!r}, not "
                 f"{readied.column!r}; if they are the same series, rename it."
             )
-        saved = {name: self._saved(name) for name in self.series}
-        return compare(saved, readied, self.inputs, self.country, self.holidays)
+        return self._compared(saved, readied, self.inputs)
 
     def as_studied(self, readied: Readied, failed: Mapping[Hashable, str]) -> Newer:
         """Data that is taken to be what was studied, with no check of its values."""
         series = {n: own for n, own in readied.series.items() if n not in failed}
         saved = {name: self._saved(name)._replace(record=None) for name in series}
         readied = replace(readied, series=series, failed={**readied.failed, **failed})
-        return compare(saved, readied, (), self.country, self.holidays)
+        return self._compared(saved, readied, ())
 
     def require_weights(self, download: bool = False) -> None:
         """Stop, rather than go on without a pretrained member."""
@@ -147,11 +172,17 @@ class FittedForecaster(IntervalForecaster):
     ) -> tuple[list[procedure.Result], dict[Hashable, str]]:
         """Run the procedure, and keep its fits. Returns what that does."""
         series = {name: latest(ready) for name, ready in readied.series.items()}
+        aggregates = self.hierarchy.aggregated(series) if self.hierarchy else {}
         results, failed = procedure.run(
-            series, self.combination, horizon, self.levels, progress
+            series | aggregates, self.combination, horizon, self.levels, progress
         )
+        if self.hierarchy and self.hierarchy.parts:
+            self.hierarchy, results = settled(self.hierarchy, results, self.levels)
+            failed = {name: why for name, why in failed.items() if name in series}
         self.combination = results[0].fit
-        self.alike = series_correlation(results[0].evidence, results[0].choices)
+        sums = self.hierarchy.sums if self.hierarchy else {}
+        parts = {n: own for n, own in results[0].choices.items() if n not in sums}
+        self.alike = series_correlation(results[0].evidence, parts)
         choices: dict[Hashable, Choice] = {}
         for result in results:
             self.combination.absorb(result.fit)
@@ -181,7 +212,7 @@ class FittedForecaster(IntervalForecaster):
             for name, ready in self._prepared(frames, ()).series.items():
                 plan = frames[name].iloc[[-1] * self.horizon].set_axis(ready.future)
                 frames[name] = pd.concat([frames[name], plan.assign(y=np.nan)])
-        readied = self._prepared(frames, self.inputs)
+        readied, self.hierarchy = self._prepared(frames, self.inputs), None
         _, failed = self.train(readied, self.horizon, lambda step: None)
         if failed := readied.failed | failed:
             raise InputError("In series {!r}: {}".format(*next(iter(failed.items()))))
@@ -223,11 +254,21 @@ class FittedForecaster(IntervalForecaster):
         return self.combination._last_seen_of(name, origin, last)
 
     def _saved(self, name: Hashable) -> SavedSeries:
-        own, models = self.series[name], self.combination.ensembles[name].fitted
+        models = self.combination.ensembles[name].fitted
+        record = self.series[name].record if name in self.series else None
         effects = self.combination.adjustments[name].effects
-        return SavedSeries(
-            effects, models[FALLBACK].last_seen, own.record, own.choice.used
-        )
+        used = self.choices([name])[name].used
+        return SavedSeries(effects, models[FALLBACK].last_seen, record, used)
+
+    def _compared(
+        self,
+        saved: dict[Hashable, SavedSeries],
+        readied: Readied,
+        inputs: Sequence[str],
+    ) -> Newer:
+        hierarchy = self.hierarchy or Hierarchy()
+        saved = saved | {name: self._saved(name) for name in hierarchy.choices}
+        return compare(saved, readied, inputs, self.country, self.holidays, hierarchy)
 
     def _named_alike(self, data: Data) -> Data:
         """A lone series is the same one, whether or not its table gives it a name."""

@@ -9,21 +9,23 @@ import pandas as pd
 
 from lib.data.calendars.exchanges import guessed_sessions
 from lib.study import settings
+from lib.study.aggregating import Hierarchy
 from lib.study.batches import Batch
 from lib.study.choosing import finished
 from lib.study.combination import Histories
 from lib.study.fitted import Fitted, FittedForecaster
-from lib.study.forecasting import ahead, stacked
+from lib.study.forecasting import stacked
 from lib.study.storage.matching import sampled
 from lib.study.storage.newer import Newer
 from lib.study.storage.record import Record
-from lib.study.totals import totals
+from lib.study.totals import groups_of, totals
 
 
 def gather(saved: FittedForecaster, newer: Newer) -> dict[str, Any]:
     """The fields of a ``Run``, but for its backtest."""
     series, choices = newer.series, saved.choices(newer.series)
-    table, histories = ahead(saved.combination, series, newer.factors)
+    whole, histories = saved.ahead(newer)
+    table = whole.iloc[: len(series) * saved.horizon]
     forecast = finished(table, choices, saved.levels)
     alerts = {}
     for name, cautions in newer.cautions_on(table).items():
@@ -45,7 +47,7 @@ def gather(saved: FittedForecaster, newer: Newer) -> dict[str, Any]:
         ),
         "history": stacked(observed),
         "forecast": forecast if saved.many else forecast.drop(columns="unique_id"),
-        "totals": totals(table, choices, saved.alike, saved.levels),
+        "totals": _totals(saved, newer, whole),
         "repairs": _repairs(series, histories),
         "alerts": {name: lines for name, lines in alerts.items() if lines},
         "failed": newer.failed,
@@ -56,6 +58,13 @@ def gather(saved: FittedForecaster, newer: Newer) -> dict[str, Any]:
         "notes": _notes(newer),
         "series": next(iter(series.values())).series,
     }
+
+
+def _totals(saved: FittedForecaster, newer: Newer, table: pd.DataFrame) -> pd.DataFrame:
+    hierarchy = saved.hierarchy or Hierarchy()
+    groups = groups_of(newer.series, hierarchy, saved.column)
+    choices = saved.choices([*newer.series, *newer.aggregates])
+    return totals(table, choices, groups, hierarchy, saved.alike, saved.levels)
 
 
 def _recorded(

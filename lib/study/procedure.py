@@ -24,6 +24,16 @@ NO_BACKTEST = pd.DataFrame(columns=COLUMNS, dtype=float)
 
 
 @dataclass(frozen=True)
+class Trial:
+    """A batch's backtest, and what was settled at the start of its test."""
+
+    table: pd.DataFrame
+    known: pd.DataFrame  # its rows whose outcomes were known then
+    choices: dict[Hashable, Choice]  # from those
+    test: pd.Index  # of its rows that are scored
+
+
+@dataclass(frozen=True)
 class Result:
     """What the method gives for one batch."""
 
@@ -32,6 +42,7 @@ class Result:
     evidence: pd.DataFrame  # the rows of both stretches that the choices rest on
     test: pd.DataFrame  # the second stretch, with the choices made before it
     untested: dict[Hashable, dict[str, str]]  # why a member is missing from that
+    trial: Trial
 
 
 def run_batch(
@@ -55,13 +66,16 @@ def run_batch(
     # 3. Weigh and calibrate on what was known before the test, and score that on it.
     tested = fits[-1] if fits else final
     test = from_fit_on(observed(table, final.trained_on, batch), tested.trained_on)
-    test = finished(test, choose(tested, known_to(tested)), levels)
+    trial = Trial(table, known := known_to(tested), choose(tested, known), test.index)
+    test = finished(test, trial.choices, levels)
     # 4. Weigh and calibrate again on both stretches, for the forecast.
     choices = choose(final, evidence := known_to(final))
     for name, choice in choices.items():
         final.ensembles[name].weights = choice.used
     final.trained_on, final.ends = {}, {}  # which a saved run has no need of
-    return Result(final, choices, evidence, test, tested.left_out if fits else {})
+    return Result(
+        final, choices, evidence, test, tested.left_out if fits else {}, trial
+    )
 
 
 def run(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,10 +17,12 @@ from lib.evaluation.series import series_numbers
 from lib.forecaster import Forecaster, checked_levels
 from lib.networks.pretrained.weights import configuration, locate
 from lib.study import outcomes, settings
+from lib.study.aggregating import hierarchy_of
 from lib.study.combination import EFFECT, Combination
 from lib.study.findings import Study
 from lib.study.fitted import FittedForecaster
 from lib.study.gathering import gather
+from lib.study.lateness import caught_up
 from lib.study.members import COMBINATION, check_dropped, check_given
 from lib.study.procedure import Result
 from lib.study.summary import left_out
@@ -39,6 +42,7 @@ def study(
     cluster: str | None = None,
     pretrained: bool = False,
     members: Mapping[str, Forecaster | None] | None = None,
+    labels: pd.DataFrame | None = None,
 ) -> Study:
     """Backtest and combine several models on one series or many, and forecast.
 
@@ -64,6 +68,9 @@ def study(
     members
         Forecasters of your own, by name. Under a member's name, one takes its place,
         and None drops it.
+    labels
+        A row for each series and a column for each id, as in ``Table.labels``. With
+        several columns, each level is forecast too, and the forecasts are reconciled.
 
     Examples
     --------
@@ -80,15 +87,16 @@ def study(
     members = {} if members is None else members
     check_given(members)
     checked_levels(levels)
-    readied = prepare_all(
+    prepare = partial(
+        prepare_all,
         series,
-        horizon,
         exchange=exchange,
         allow_jumps=allow_jumps,
         inputs=inputs,
         country=country,
         as_is=as_is,
     )
+    readied = caught_up(prepare, horizon)
     if pretrained:  # before any training, since it may fail
         progress("Finding Chronos-2's weights, which are downloaded only once")
         configuration(locate())
@@ -109,6 +117,7 @@ def study(
         inputs=tuple(name for name in used if name != HOLIDAYS or not country),
         country=country,
         levels=levels,
+        hierarchy=hierarchy_of(readied, labels),
     )
     with _workers(len(readied.series), cluster, progress):
         results, failed = forecaster.train(readied, horizon, progress)
@@ -176,7 +185,7 @@ def _worth(name: str, results: Sequence[Result]) -> float:
 
 
 def _left_out(results: Sequence[Result], forecaster: FittedForecaster) -> pd.DataFrame:
-    final = forecaster.combination.left_out
+    final = {name: forecaster.combination.left_out[name] for name in forecaster.series}
     rows = [
         (n, m, "forecast", why) for n, own in final.items() for m, why in own.items()
     ]

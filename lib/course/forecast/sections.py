@@ -10,6 +10,9 @@ from lib.evaluation.table import bounds
 from lib.study.summary import headline
 from lib.study.summary.phrases import date, number, percent, period, precision
 from lib.study.summary.series import SeriesSummary
+from lib.study.summary.tables import Tables
+
+MOST_GROUPS = 20  # rows, which a reader takes in at a glance
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,23 @@ def total(summary: SeriesSummary, levels: Sequence[float]) -> list[str]:
     """The summary's figure as a row like those of ``steps``."""
     figures = [headline.figures(summary, level) for level in levels]
     return [what(summary), figures[0][0], *(_range(*own[1:]) for own in figures)]
+
+
+def groups(run: Tables, level: float) -> list[list[str]]:
+    """A row for each group of the coarsest levels, the largest first within each."""
+    totals = run.totals[len(run.kinds) :].drop_duplicates("unique_id")
+    columns = ["unique_id", "series", "forecast", *bounds("forecast", level)]
+    hierarchy = run.forecaster.hierarchy
+    rows: list[list[str]] = []
+    for names in hierarchy.levels.values() if hierarchy else ():
+        if rows and len(rows) + len(names) > MOST_GROUPS:
+            break
+        own = totals[totals["unique_id"].isin(list(names))][columns]
+        for name, count, *values in own.nlargest(MOST_GROUPS, "forecast").to_numpy():
+            places = precision(values[0], values[2] - values[1])
+            value, low, high = (number(value, places) for value in values)
+            rows.append([name[1:-1], f"{count:,}", value, _range(low, high)])
+    return rows
 
 
 def what(summary: SeriesSummary) -> str:

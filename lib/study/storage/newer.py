@@ -1,6 +1,7 @@
 """Check newer data against a saved run, series by series."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from lib.effects import Effects
 from lib.errors import InputError
 from lib.options import option
 from lib.retired.holidays import SeriesEffects
+from lib.study.aggregating import Hierarchy
 from lib.study.batches import latest
 from lib.study.storage.holidays import Dates, Holidays
 from lib.study.storage.matching import match
@@ -39,6 +41,8 @@ class Newer:
     cautions: dict[Hashable, list[str]] = field(default_factory=dict)
     # How far each price has been rescaled since the models' fit.
     factors: dict[Hashable, float] = field(default_factory=dict)
+    aggregates: dict[Hashable, Prepared] = field(default_factory=dict)
+    broken: set[Hashable] = field(default_factory=set)  # sums that are so no longer
 
     def cautions_on(self, table: pd.DataFrame) -> dict[Hashable, list[str]]:
         """``cautions``, and a word on any member that is missing from ``table``."""
@@ -59,12 +63,14 @@ def compare(
     inputs: Sequence[str],
     country: str | None,
     dates: Dates,
+    hierarchy: Hierarchy,
 ) -> Newer:
     """It is an error only if no series passes. ``dates`` are those of the holidays."""
     series = {name: latest(ready) for name, ready in readied.series.items()}
+    aggregates = hierarchy.aggregated(series)
     effects = [
         SeriesEffects(saved[name].effects, saved[name].last_seen, ready)
-        for name, ready in series.items()
+        for name, ready in (series | aggregates).items()
         if name in saved
     ]
     holidays = (
@@ -83,7 +89,19 @@ def compare(
         name, why = next(iter(newer.failed.items()))
         raise InputError(f"{name}: {why}" if readied.many else why)
     for name in (name for name in saved if name not in series):
-        newer.failed.setdefault(name, "It is not in the newer data.")
+        if name not in hierarchy.aggregates:
+            newer.failed.setdefault(name, "It is not in the newer data.")
+    for name, ready in aggregates.items():
+        with suppress(InputError):  # then it is only the sum of its parts' forecasts
+            _checked(saved.get(name), ready, inputs)
+            newer.aggregates[name], _ = holidays.flagged(saved[name].effects, ready)
+    for name in (name for name in hierarchy.sums if name in newer.series):
+        if hierarchy.is_broken(name, newer.series, saved[name].last_seen):
+            newer.broken.add(name)
+            newer.cautions[name].append(
+                "It is no longer the sum of the same parts, so its forecast was not "
+                "made to agree with theirs; train a new forecaster."
+            )
     return newer
 
 
@@ -101,11 +119,12 @@ def _checked(
     if record := own.record:
         factor, cautions = match(record.sample, y[~ready.filled], ready.price)
         factor *= record.factor
-        if y.index[-1] < record.origin:
+        end = y.index[~ready.filled][-1]
+        if end < record.origin or y.index[-1] < own.last_seen:
             raise InputError(
-                f"The series ends on {label(y.index[-1])}, but this forecaster has "
-                f"already forecast from {label(record.origin)}; give it the newer rows "
-                "too."
+                f"The series ends on {label(end)}, but this forecaster has already "
+                f"forecast from {label(max(record.origin, own.last_seen))}; give it "
+                "the newer rows too."
             )
     planned = {column for column, _ in ready.inputs}
     for column, _ in [*own.effects.slopes, *own.effects.closers]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from lib.checks import counted
 from lib.options import option
+from lib.study.summary import sums
 from lib.study.summary.phrases import (
     NEGLIGIBLE,
     date,
@@ -40,9 +41,10 @@ def headline(run: Tables) -> str:
     whole, parts = summed(run)
     if whole is None:
         return _apart(briefs)
-    which = f"all {len(parts):,} series"
-    if len(parts) < len(briefs) + len(run.failed):
-        which = f"{len(parts):,} of the {len(briefs) + len(run.failed):,} series"
+    noun = "parts" if run.sums else "series"
+    which = f"all {len(parts):,} {noun}"
+    if len(parts) < (count := len({*run.kinds, *run.failed} - {*run.sums})):
+        which = f"{len(parts):,} of the {count:,} {noun}"
     subject = f"{which} together" if column == "y" else f"{column} across {which}"
     return f"{_expect(whole, subject)}{_like_for_like(whole, parts)}."
 
@@ -71,9 +73,9 @@ def span(summary: SeriesSummary) -> str:
 
 
 def cautions(run: Tables) -> list[str]:
-    """What was set aside, each alert, and each series that has no forecast."""
+    """What is not in the total, what was set aside, each alert, and each failure."""
     many = run.forecaster.many
-    lines = set_aside(run.briefs, named=many)
+    lines = sums.uncounted(run) + set_aside(run.briefs, named=many)
     whose = defaultdict(list)
     for name, alerts in run.alerts.items():
         for alert in alerts:

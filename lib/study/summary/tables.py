@@ -10,10 +10,10 @@ import pandas as pd
 
 from lib.evaluation.series import by_series
 from lib.evaluation.table import bounds
+from lib.study.aggregating import ALL, Parts
 from lib.study.fitted import FittedForecaster
 from lib.study.members import FORECAST, is_baseline
 from lib.study.summary.series import Columns, SeriesSummary, held_levels, measure
-from lib.study.totals import ALL
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,6 +30,7 @@ class Tables:
     totals
         The total from ``first`` to ``last`` for each series. With several, rows named
         ``(all series)`` add them up: first over the horizon, then on each date.
+        Rows such as ``(State: Victoria)`` do the same for each level of the labels.
     backtest
         Past forecasts beside their outcomes; see :mod:`lib.evaluation.table`.
     repairs
@@ -58,6 +59,11 @@ class Tables:
     def recommended(self) -> str:
         """The name of the model whose forecast is in the ``forecast`` column."""
         return self.forecaster.recommended
+
+    @property
+    def sums(self) -> Parts:
+        """The parts of each series that was found to be a sum of others."""
+        return self.forecaster.hierarchy.sums if self.forecaster.hierarchy else {}
 
     @cached_property
     def weights(self) -> pd.DataFrame:
@@ -98,7 +104,7 @@ def _summaries(run: Tables) -> list[SeriesSummary]:
         run.backtest, ["ds", "cutoff", "y", "forecast", *held, *run.baselines]
     )
     accuracy = run.accuracy.to_dict("index")
-    totals = run.totals[run.totals["series"] == 1].set_index("unique_id")
+    totals = run.totals[: len(run.kinds)].set_index("unique_id")
     total = totals.to_dict("index")
     repairs = defaultdict(list)
     for repair in run.repairs.sort_values("ds").itertuples():
@@ -123,12 +129,14 @@ def _summaries(run: Tables) -> list[SeriesSummary]:
 
 def summed(run: Tables) -> tuple[SeriesSummary | None, list[SeriesSummary]]:
     """The sum over series and those that it takes in, if they can be added up."""
-    rows = run.totals[run.totals["series"] > 1]
+    rows = run.totals[len(run.kinds) :]
+    rows = rows[rows["unique_id"] == ALL]
     if rows.empty:
         return None, []
     total, steps = rows.iloc[0].to_dict(), rows[-run.forecaster.horizon :]
     span = total["first"], total["last"]
     parts = [b for b in run.briefs if (b.total["first"], b.total["last"]) == span]
+    parts = [part for part in parts if part.name not in run.sums]
     if not all(part.adds_up for part in parts):
         return None, []
     dates, y = (np.concatenate([p.history[k] for p in parts]) for k in ("ds", "y"))
