@@ -40,6 +40,7 @@ from keras import layers, ops
 from lib import plots
 from lib.data import load_retail
 from lib.evaluation import corrected, tabulate, verdict
+from lib.hierarchy import reconcile, summing_matrix
 
 with warnings.catch_warnings(action="ignore"):  # a notice about progress bars
     from statsforecast.models import IMAPA, TSB, CrostonClassic
@@ -492,6 +493,90 @@ r.claim(
 # weeks{eval}`r.one_event`, when trade falls after Christmas. That is one event, so do
 # not conclude that top-down always wins.
 #
+# ## Let every forecast count: MinT
+#
+# Bottom-up ignores the shop's forecast, and top-down believes it completely. Between
+# them lies a compromise: move *every* forecast until they agree, and move the least
+# certain ones the most.
+#
+# Say that tea is forecast at £10, buns at £20, and the two together at £38. That leaves
+# a gap of £8. We measure each forecast's uncertainty by the *variance* of its errors,
+# which is their mean square. Say that it is 4 for the total, 1 for tea and 3 for buns.
+# Each forecast closes the gap by its share of those. Where will the total end up?
+
+# %%
+base, variances = np.array([38, 10, 20]), np.array([4, 1, 3])  # total, tea, buns
+gap = base[0] - base[1:].sum()
+agreed = base + np.array([-1, 1, 1]) * gap * variances / variances.sum()
+print("Total £{:.0f} = tea £{:.0f} + buns £{:.0f}".format(*agreed))
+
+# %% [markdown]
+# The total has half of the variance, so it goes half of the way.
+#
+# With several totals, such as one for each town and one for each product, we need
+# matrices. The **summing matrix** $S$ has a row for every series and a column for each
+# part, with a 1 where the series includes that part. Put the forecasts in $\hat y$, and
+# the variances on the diagonal of a matrix $W$. Then the coherent forecasts are
+#
+# $$\tilde y = S\,(S^\top W^{-1} S)^{-1} S^\top W^{-1}\,\hat y .$$
+#
+# This is a regression of the forecasts on the columns of $S$, in which an uncertain
+# forecast has little weight: **weighted least squares**. It must give the same answer
+# as before, and so must `lib`.
+
+# %%
+S = np.array([[1, 1], [1, 0], [0, 1]])
+weighted = S.T @ np.linalg.inv(np.diag(variances))
+assert np.allclose(S @ np.linalg.solve(weighted @ S, weighted @ base), agreed)
+
+S = summing_matrix({"Total": ["Tea", "Buns"]}, ["Tea", "Buns"])
+assert np.allclose(reconcile(base, S, variances), agreed)
+
+# %% [markdown]
+# Errors also go together: a quiet week is quiet for tea and for buns. Fill the rest of
+# $W$ with the *covariances*, the mean products of two series' errors, and the formula
+# is **MinT**, or minimum trace. If the forecasts are unbiased and $W$ is right, it
+# makes the sum of all the error variances as small as it can be. [Hyndman and
+# Athanasopoulos](https://otexts.com/fpp2/reconciliation.html) give the details. A short
+# backtest measures so many covariances badly, so in practice they are shrunk towards
+# zero.
+#
+# Now for the shop, with variances alone. We have no earlier errors for last year's
+# total. So for every series we use persistence's errors instead: the changes from week
+# to week within the window.
+
+# %%
+changes = np.diff(validation[LAGS]) * validation[["price"]].to_numpy()
+of_product = pd.Series(np.mean(changes**2, axis=1), validation.index)
+shop_changes = weekly["pounds"].sum(axis=1).diff()
+of_shop = (shop_changes**2).rolling(len(LAGS) - 1).mean().to_numpy()[week - 1]
+
+gap = last_year - bottom_up.groupby(week).transform("sum")
+share = of_product / (of_shop + of_product.groupby(week).transform("sum"))
+error = bottom_up + share * gap - actual
+rmse.loc["Weighted", "Shop"] = np.sqrt((error.groupby(week).sum() ** 2).mean())
+rmse.loc["Weighted", "Products"] = np.sqrt((error**2).mean())
+rmse.rename_axis(columns="RMSE £").round().astype(int)
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+gain = 100 * (1 - rmse.loc["Weighted"] / rmse.loc["Bottom-up"])
+r.exact(".0f", weighted_shop=gain["Shop"], weighted_products=gain["Products"])
+after = (error.groupby(week).sum().iloc[6:] ** 2).mean()
+r.claim(
+    weighted_between=(rmse.rank().loc["Weighted"] == 2).all() and gain.min() > 0,
+    weighted_later=after < min(later[0].mean(), later[1].mean()),
+)
+
+# %% [markdown]
+# The compromise cuts bottom-up's RMSE by {eval}`r.weighted_shop`% for the shop and by
+# {eval}`r.weighted_products`% for the products, but stays behind
+# top-down{eval}`r.weighted_between`. After the first six weeks, it has the lowest RMSE
+# of the three for the shop{eval}`r.weighted_later`. No method wins everywhere, and
+# these are too few weeks to rank them by. So [`course
+# forecast`](../docs/forecasting.md#totals) tries bottom-up, weighted least squares and
+# MinT on your own file, and takes the one that its backtest prefers.
+#
 # ## When to stop trusting the model
 #
 # The cost rises in busy weeks even if the model is sound, so it makes a poor alarm.
@@ -532,6 +617,7 @@ r.claim(autumn_low=service["2011-10":].min() < aim - 5 < service[:"2011-08"].mea
 # - An order is a quantile, which the two costs choose. Train on that cost, and score in
 #   money.
 # - Means add up and quantiles do not. For a total, add up sample paths first.
+# - To make parts and totals agree, move each forecast by its share of the uncertainty.
 # - Watch the bias and the service level, and find the cause before you refit.
 #
 # Now try [the exercises](../exercises/16_decisions.py).
