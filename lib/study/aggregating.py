@@ -105,7 +105,8 @@ def _levels(
 ) -> dict[tuple[str, ...], Parts]:
     if labels is None or labels.shape[1] < 2:
         return {}
-    if not labels.index.is_unique or not set(names) <= set(labels.index):
+    labels = labels[~labels.index.duplicated()]  # as "a/b", "c" and "a", "b/c" are
+    if not set(names) <= set(labels.index):
         raise InputError("The labels must have one row for each series, by its name.")
     return levels_of(labels.loc[names].rename(columns=str))
 

@@ -136,10 +136,9 @@ def test_every_method_adds_up_and_is_saved(chain, method, tmp_path):
     )
 
     alone = update(replace(saved, hierarchy=None), long(table)).forecast
-    moved = (newer.forecast[ENDS] - alone[ENDS])[alone[ENDS[1]] > 50]  # off the floor
-    assert np.allclose(
-        np.ptp(moved.to_numpy(), axis=1), 0
-    )  # the intervals move with it
+    off_the_floor = np.minimum(newer.forecast[ENDS[1]], alone[ENDS[1]]) > 0
+    moved = (newer.forecast[ENDS] - alone[ENDS])[off_the_floor].to_numpy()
+    assert np.allclose(moved, moved[:, :1])  # the intervals move with the forecast
     assert np.allclose(moved, 0) == (method == BOTTOM_UP)
 
     fewer = update(saved, long(table.drop(columns="N/N1/x")))
