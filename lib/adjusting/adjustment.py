@@ -16,6 +16,7 @@ from lib.calibration import Scale
 from lib.cleaning import Repair, clean
 from lib.data import Timeline
 from lib.data.preparing import upcoming
+from lib.data.preparing.kinds import named_kind
 from lib.data.preparing.tidying import local_dates
 from lib.effects import Effects, slots
 from lib.saving import Saved
@@ -44,11 +45,14 @@ class Adjustment(Saved):
         effects = fit_effects(y, inputs, self.timeline)
         times, plus = effects.at(inputs)
         y, closes = _without(y, (times, plus)).rename(column), not times.all()
-        own = replace(self, traits=describe(y, self.timeline, closes), effects=effects)
+        kind = named_kind(column)
+        own = replace(
+            self, traits=describe(y, self.timeline, closes, kind), effects=effects
+        )
         values, repairs = own._cleaned(y, period_incomplete=False)
         if repairs:
             y = pd.Series(values, y.index, name=column)
-            own = replace(own, traits=describe(y, self.timeline, closes))
+            own = replace(own, traits=describe(y, self.timeline, closes, kind))
         if own.traits.kind == "price" or follows_year(self.timeline, len(y)):
             return own
         return replace(own, year=fit_year(y, own.traits, pooled))

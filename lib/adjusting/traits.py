@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from lib.cleaning import warp
 from lib.data import Timeline
-from lib.data.preparing.prices import is_market_price, is_price_like
+from lib.data.preparing.kinds import SeriesKind, is_market_price, is_price_like
 from lib.saving import Saved
 from lib.seasons import seasonal, seasonal_means, shown
 
@@ -56,8 +56,15 @@ def slope(level: np.ndarray, power: float) -> np.ndarray:
     return (2 if power == 0.5 else 1) * level**power
 
 
-def describe(y: pd.Series, timeline: Timeline, closes: bool = False) -> Traits:
+def describe(
+    y: pd.Series,
+    timeline: Timeline,
+    closes: bool = False,
+    stated: SeriesKind | None = None,
+) -> Traits:
     """Look at a series. One that ``closes`` has had its closed days filled in.
+
+    If its kind is ``stated``, that settles whether it is a price.
 
     Examples
     --------
@@ -76,10 +83,11 @@ def describe(y: pd.Series, timeline: Timeline, closes: bool = False) -> Traits:
     if slow and (not seasons or _zero_by_chance(values, seasons[-1])):
         return Traits("intermittent", seasons)
     daily = timeline.unit == "second" or (timeline.unit, timeline.step) == ("day", 1)
-    # Weekly sales that follow the year wander too, so such rows need a telling name.
-    market = (daily or y.name not in (None, "y")) and is_market_price(y, timeline)
+    # Weekly sales that follow the year wander too, so only finer rows can show a price.
     may_wander = daily and not (seasons or closes or least == 0)
-    if market or may_wander and is_price_like(y):
+    if stated == "price" or (
+        not stated and (is_market_price(y, timeline) or may_wander and is_price_like(y))
+    ):
         return Traits("price", seasons, float(least > 0), least)
     return Traits("ordinary", seasons, _power(values, max(seasons, default=1)), least)
 

@@ -78,8 +78,10 @@ def test_a_table_of_tickers_holds_prices():
     closes = {"AAPL": load("apple")["Close"], "IXIC": load("nasdaq")["Close"]}
     data = {name: own["2020":"2020"].rename(None) for name, own in closes.items()}
     ready = prepare_all(data, 1).series.values()
-    assert all(each.price and each.timeline.exchange == "XNYS" for each in ready)
-    assert not one(sales(dates("B"))).price
+    assert {(each.kind, each.timeline.exchange) for each in ready} == {
+        ("price", "XNYS")
+    }
+    assert one(sales(dates("B")).rename(None)).kind is None
 
 
 def test_a_yearly_price_may_double():

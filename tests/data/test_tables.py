@@ -65,8 +65,7 @@ LAYOUTS = {
     ).to_csv(),
     "across with a title and totals": "Sales by shop\n\n"
     + ACROSS.assign(Total=1).to_csv()
-    + "Grand Total"
-    + ",5" * 25,
+    + ",".join(["Grand Total", *map(str, WIDE.sum(axis=1)), "3"]),
     "across with two labels": ACROSS.reset_index()
     .assign(Unit="EUR")
     .set_index(["Unit", "Shop"])

@@ -51,21 +51,21 @@ def test_a_stock_gets_its_last_value_and_an_unknown_its_average_then_total(shop)
 
 
 @pytest.mark.parametrize(
-    ("name", "kind", "negative", "expected"),
+    ("kind", "treated", "negative", "expected"),
     [
-        ("Sales price", "ordinary", False, "last"),
-        ("units_in_stock", "intermittent", False, "last"),
-        ("Stock sold", "ordinary", False, "total"),
-        ("Average order", "ordinary", False, "average"),
-        ("Profit", "ordinary", True, "total"),
-        ("Oslo", "ordinary", True, "average"),
-        ("Sales", "percent", False, "average"),
-        ("AAPL", "price", False, "last"),
-        ("Corporate", "ordinary", False, "either"),  # no "rate" within a word
+        ("price", "ordinary", False, "last"),
+        ("level", "intermittent", False, "last"),
+        ("running-total", "ordinary", False, "last"),
+        ("flow", "ordinary", True, "total"),
+        ("flow", "percent", False, "average"),
+        (None, "ordinary", True, "average"),
+        (None, "price", False, "last"),
+        (None, "intermittent", False, "total"),
+        (None, "ordinary", False, "either"),
     ],
 )
-def test_what_adds_up(name, kind, negative, expected):
-    assert measure([name], kind, negative) == expected
+def test_what_adds_up(kind, treated, negative, expected):
+    assert measure(kind, treated, negative) == expected
 
 
 def test_last_year_needs_the_whole_period(shop):

@@ -1,21 +1,15 @@
 """Recognise counts from a system that writes no row when nothing was sold."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
-from lib.data.preparing.prices import is_price_like
+from lib.data.preparing.kinds import SeriesKind, is_price_like
 
 SMALL = 20  # the most that a small count's median may be
-_MEASURE = re.compile(
-    r"temp|°|price|rating|score|\brate|rank|index|level|stock|inventory|%|percent",
-    re.IGNORECASE,
-)
 
 
-def is_small_count(series: pd.Series) -> bool:
-    """Whether ``series`` holds small whole counts, none of them zero.
+def is_small_count(series: pd.Series, kind: SeriesKind | None = None) -> bool:
+    """Whether ``series`` may be a flow of small whole counts, none of them zero.
 
     Examples
     --------
@@ -23,11 +17,11 @@ def is_small_count(series: pd.Series) -> bool:
     (True, False)
     """
     values = series.to_numpy()
-    if not 1 <= values.min() <= SMALL or _MEASURE.search(str(series.name)):
+    if kind not in (None, "flow") or not 1 <= values.min() <= SMALL:
         return False
     if (values % 1).any() or np.median(values) > SMALL:
         return False
-    return bool(np.ptp(values) < 3) or not is_price_like(series)
+    return bool(np.ptp(values) < 3) or not is_price_like(series, kind)
 
 
 def nears_zero(counts: pd.Series) -> bool:

@@ -1,6 +1,5 @@
 """Choose the columns whose future is planned, and turn them into numbers."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +7,8 @@ import pandas as pd
 
 from lib.checks import counted, label
 from lib.data.calendars.timeline import SECONDS, Timeline
+from lib.data.preparing.kinds import named_kind
+from lib.data.preparing.names import meaning
 from lib.data.preparing.tidying import days_of
 from lib.errors import InputError
 from lib.options import option
@@ -15,7 +16,6 @@ from lib.options import option
 MAX_KINDS = 20  # of text in one input
 YES = {"yes", "y", "true", "t", "x", "on", "ja", "oui", "si", "sí", "wahr", "1", "1.0"}
 NO = {"no", "n", "false", "f", "none", "off", "nein", "non", "falsch", "0", "0.0", "-"}
-_OCCASIONAL = re.compile(r"promo|discount|markdown|offer|rebate|campaign|spend", re.I)
 
 
 def input_names(given: Sequence[str] | None) -> list[str] | None:
@@ -53,12 +53,7 @@ def choose_inputs(
         if not plan.any():
             return []
         useful = [n for n in others if _may_be_input(others[n], codes, dates)]
-        planned = [n for n in useful if _is_planned(others[n], plan)]
-        return [
-            name
-            for name in useful
-            if name in planned or (planned and _blank_is_no(others[name], plan))
-        ]
+        return [name for name in useful if _is_planned(others[name], codes, plan)]
     for name in wanted:
         if name not in others:
             raise InputError(
@@ -78,19 +73,20 @@ def choose_inputs(
     return list(dict.fromkeys(wanted))
 
 
-def encoded(columns: pd.DataFrame) -> pd.DataFrame:
+def encoded(columns: pd.DataFrame, codes: np.ndarray) -> pd.DataFrame:
     """Inputs as floats, in columns labelled (input, part). A gap in a number is NaN.
 
     Examples
     --------
-    >>> encoded(pd.DataFrame({"Promo": ["TV", None, "Mail"]})).to_dict("list")
+    >>> promotions = pd.DataFrame({"Promo": ["TV", None, "Mail"]})
+    >>> encoded(promotions, codes=np.zeros(3, int)).to_dict("list")
     {('Promo', 'Mail'): [0.0, 0.0, 1.0], ('Promo', 'TV'): [1.0, 0.0, 0.0]}
     """
     parts = {}
     for name, column in columns.items():
         if _is_numeric(column):
             values = column.astype(float).replace([np.inf, -np.inf], np.nan)
-            parts[name, ""] = values.fillna(0.0) if _is_flag(column) else values
+            parts[name, ""] = values.fillna(0.0) if _is_flag(column, codes) else values
             continue
         words = _words(column)
         kinds = words.str.casefold()
@@ -107,8 +103,12 @@ def aligned(
     timeline: Timeline,
     past: pd.DatetimeIndex,
     future: pd.DatetimeIndex,
+    idle: bool,
 ) -> pd.DataFrame:
-    """One series' encoded inputs on its dates, with gaps filled from the past."""
+    """One series' encoded inputs on its dates, with gaps filled from the past.
+
+    An ``idle`` plan, which is blank throughout, says no however far ahead.
+    """
     dates = past.append(future)
     inputs = inputs.dropna(axis=1, how="all")  # one that only other series have
     given = inputs.index if timeline.unit == "second" else days_of(inputs.index)
@@ -118,6 +118,8 @@ def aligned(
     reach *= 1 if timeline.days else SECONDS[timeline.unit]
     rows = inputs.groupby(given).last()
     rows = rows.reindex(dates, method="nearest", tolerance=pd.Timedelta(seconds=reach))
+    if idle:
+        rows.iloc[len(past) :] = 0.0
     known = rows.iloc[len(past) :].notna().to_numpy()
     covered = (known * np.arange(1, len(future) + 1)[:, None]).max(axis=0)
     if (have := int(covered.min(initial=len(future)))) < len(future):
@@ -140,31 +142,39 @@ def _words(column: pd.Series) -> pd.Series:
     return column.astype(object).where(column.notna(), "").astype(str).str.strip()
 
 
-def _is_blank(column: pd.Series) -> np.ndarray:
+def is_blank(column: pd.Series) -> np.ndarray:
+    """Which rows of an input hold nothing."""
     return (column.isna() if _is_numeric(column) else _words(column) == "").to_numpy()
 
 
-def _is_flag(column: pd.Series) -> bool:
-    """Whether a blank among numbers is a 0, as beside 1s, or between discounts."""
-    values = column.dropna().astype(float)
-    occasional = _OCCASIONAL.search(str(column.name)) and (values != 0).all()
-    return bool(occasional and "price" not in str(column.name).lower()) or bool(
-        values.isin([0, 1]).all()
-    )
+def _is_flag(column: pd.Series, codes: np.ndarray) -> bool:
+    """Whether a blank among numbers is a 0, as beside 1s, or between discounts.
 
-
-def _blank_is_no(column: pd.Series, plan: np.ndarray) -> bool:
-    """Whether ``column`` is blank in the past too, whenever it does not apply."""
-    flag = not _is_numeric(column) or _is_flag(column)
-    return flag and _is_blank(column)[~plan].mean() > 0.25
-
-
-def _is_planned(column: pd.Series, plan: np.ndarray) -> bool:
-    filled = ~_is_blank(column)
-    if not filled[plan].any() or not filled[~plan].any():
-        return False
-    if not _is_numeric(column) or _is_flag(column):
+    Such a column never says 0 and is often blank. So is a price that is written only
+    when it changes, but that stays in a narrow range.
+    """
+    values, filled = column.dropna().astype(float), column.notna()
+    if values.isin([0, 1]).all():
         return True
+    if filled.all() or (values == 0).any() or named_kind(column.name):
+        return False
+    if meaning(column.name) == "promotion":
+        return True
+    started = filled.groupby(codes).cummax()
+    sizes = values.abs().groupby(codes[filled])
+    spread = (sizes.max() / sizes.min()).median()
+    return bool(filled[started].mean() < 2 / 3 and not 1 < spread < 1.5)
+
+
+def _is_planned(column: pd.Series, codes: np.ndarray, plan: np.ndarray) -> bool:
+    filled = ~is_blank(column)
+    if not filled[~plan].any():
+        return False
+    if not _is_numeric(column) or _is_flag(column, codes):
+        # A blank plan says no, if that is how the past says it.
+        return filled[plan].any() or filled[~plan].mean() < 0.75
+    if not filled[plan].any():
+        return False
     # A sheet's formulas give 0 for months to come, which plans nothing.
     zero = (column.astype(float) == 0).to_numpy()
     return not zero[plan & filled].all() or zero[~plan].mean() > 0.25
@@ -178,7 +188,7 @@ def _may_be_input(
     if not numeric and column.nunique() > MAX_KINDS:
         return False
     values = column.astype(float) if numeric else _words(column)
-    if numeric and _is_flag(column):
+    if numeric and _is_flag(column, codes):
         values = values.fillna(0.0)
     kinds, found = pd.factorize(values)
     known = kinds >= 0

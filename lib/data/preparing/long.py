@@ -12,12 +12,14 @@ import pandas as pd
 
 from lib import panels
 from lib.data.limits import check_size
+from lib.data.preparing.kinds import SeriesKind, is_running_total, named_kind
+from lib.data.preparing.names import meaning
 from lib.data.preparing.tidying import local_dates
 from lib.errors import InputError
 
 Data: TypeAlias = pd.Series | pd.DataFrame | Mapping[Hashable, panels.Data]
 UNNAMED = ("y", "value")  # a target so called leaves each series to say what it is
-_SHARE = re.compile(r"%|percent|pct|occupancy|utili[sz]ation|share\W*$|share of", re.I)
+_PERCENT = re.compile(r"[^\d\s]\s*%[)\]]?$")  # a unit after the name, and not 100%
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Long:
     others: pd.DataFrame
     column: str
     many: bool
-    attrs: Mapping[Hashable, Any]  # what the reader knew: percent, inputs
+    attrs: Mapping[Hashable, Any]  # what the reader knew: see ``Table``
 
     @cached_property
     def rows(self) -> list[slice]:
@@ -55,8 +57,23 @@ class Long:
 
     def is_percent(self, series: pd.Series) -> bool:
         """Whether ``series`` is a share of a whole, from 0 to 100."""
-        named = self.attrs.get("percent") or _SHARE.search(str(series.name))
-        return bool(named and series.between(0, 100).all())
+        name = str(series.name)
+        said = self.attrs.get("percent") or _PERCENT.search(name)
+        said = said or meaning(name) == "percent"
+        return bool(said and series.between(0, 100).all())
+
+    def kind(self, series: pd.Series) -> SeriesKind | None:
+        """What the reader knew ``series`` to be, or its values or its name show."""
+        if known := self.attrs.get("kind"):
+            return known
+        if is_running_total(series):
+            return "running-total"
+        return named_kind(series.name) or ("level" if self.is_percent(series) else None)
+
+    def unknown(self, code: int) -> pd.DatetimeIndex | None:
+        """The dates on which the file marked a series' value as not known, if any."""
+        dates = self.attrs.get("unknown", {}).get(self.names[code] if self.many else "")
+        return pd.DatetimeIndex(dates.split(), dtype="M8[us]") if dates else None
 
 
 def as_long(data: Data, notes: list[str]) -> Long:

@@ -12,16 +12,19 @@ from lib.checks import check_count, counted, label
 from lib.data.calendars.holidays import check_country, holiday_flags
 from lib.data.calendars.timeline import Timeline
 from lib.data.limits import check_size
+from lib.data.preparing.gaps import fill_from_past
 from lib.data.preparing.inputs import (
     aligned,
     choose_inputs,
     encoded,
     input_names,
+    is_blank,
     plan_rows,
 )
+from lib.data.preparing.kinds import SeriesKind, check_kind, is_market_price
 from lib.data.preparing.long import Data, Long, as_long
 from lib.data.preparing.placing import placed
-from lib.data.preparing.prices import check_splits, is_market_price
+from lib.data.preparing.prices import check_splits
 from lib.data.preparing.tidying import tidied
 from lib.data.preparing.timelines import Calendars
 from lib.data.preparing.upcoming import in_future, left_out
@@ -47,8 +50,11 @@ class Prepared:
         part): ``("Price", "")``, ``("Promo", "TV")``, ``("Public holidays", name)``.
     dropped
         Sentences about rows that were left out of the history.
-    price, percent
-        Whether it is a market price, and whether it is a share from 0 to 100.
+    kind
+        ``flow``, ``level``, ``running-total`` or ``price``, as stated or as its values
+        or its whole name show. None if nothing does.
+    percent
+        Whether it is a share from 0 to 100.
     """
 
     series: pd.Series
@@ -58,7 +64,7 @@ class Prepared:
     future: pd.DatetimeIndex = field(default_factory=lambda: pd.DatetimeIndex([]))
     inputs: pd.DataFrame = field(default_factory=pd.DataFrame)
     dropped: tuple[str, ...] = ()
-    price: bool = False
+    kind: SeriesKind | None = None
     percent: bool = False
 
 
@@ -90,7 +96,7 @@ class _Placed(NamedTuple):
     filled: pd.Series
     timeline: Timeline
     notes: tuple[str, ...]
-    price: bool
+    kind: SeriesKind | None
     percent: bool
 
 
@@ -99,6 +105,7 @@ def prepare(
     exchange: str | None = None,
     timeline: Timeline | None = None,
     allow_jumps: bool = False,
+    kind: SeriesKind | None = None,
 ) -> Prepared:
     """Put ``series`` on a regular timeline, or say why it is unfit to train on.
 
@@ -110,6 +117,9 @@ def prepare(
         A timeline that the series must be on. It takes the place of ``exchange``.
     allow_jumps
         Accept a move that looks like an unadjusted split.
+    kind
+        What the series is: a ``flow`` such as sales, a ``level`` such as subscribers, a
+        ``running-total`` or a ``price``. By default, what its values show.
 
     Examples
     --------
@@ -124,7 +134,7 @@ def prepare(
     table = as_long(series, notes)
     saved = {table.names[0]: timeline} if timeline else {}
     valued = table.y.notna().to_numpy()
-    ready, errors = _on_timelines(table, valued, exchange, saved, allow_jumps)
+    ready, errors = _on_timelines(table, valued, exchange, saved, allow_jumps, kind)
     if errors:
         raise errors[0]
     one = ready[0]
@@ -140,6 +150,7 @@ def prepare_all(
     *,
     exchange: str | None = None,
     allow_jumps: bool = False,
+    kind: SeriesKind | None = None,
     inputs: Sequence[str] | None = None,
     country: str | None = None,
     as_is: bool = False,
@@ -155,7 +166,7 @@ def prepare_all(
         A dated Series, a DataFrame with ``ds`` (or a date index), ``y`` and perhaps
         ``unique_id`` and inputs, or a dict of either. Rows after the last ``y`` are the
         plan.
-    exchange, allow_jumps
+    exchange, allow_jumps, kind
         As for ``prepare``.
     inputs
         The columns to use, or ``none``. By default, those that the plan fills.
@@ -186,11 +197,17 @@ def prepare_all(
     wanted = input_names(inputs)
     wanted = table.attrs.get("inputs") if wanted is None else wanted
     chosen = choose_inputs(table.others, table.codes, table.dates, plan, wanted)
-    numbers = encoded(table.others[chosen]).set_axis(table.dates)
+    numbers = encoded(table.others[chosen], table.codes).set_axis(table.dates)
     if chosen:
         notes.append(f"The inputs are {', '.join(map(repr, chosen))}.")
+    idle = bool(chosen) and (numbers[plan] == 0).all(axis=None)
+    idle = idle and all(is_blank(table.others[name][plan]).all() for name in chosen)
+    if idle:
+        notes.append("The plan is blank, so no input applies on any date to forecast.")
 
-    found, errors = _on_timelines(table, valued, exchange, timelines or {}, allow_jumps)
+    found, errors = _on_timelines(
+        table, valued, exchange, timelines or {}, allow_jumps, kind
+    )
     shared: dict[tuple[Timeline, bytes], tuple[pd.DatetimeIndex, pd.DataFrame]] = {}
     ready = {}
     for code, one in found.items():
@@ -201,7 +218,7 @@ def prepare_all(
                 shared[key] = _dates_ahead(past, one.timeline, horizon, country)
             future, known = shared[key]
             if chosen and plan[rows].any():
-                planned = aligned(numbers.iloc[rows], one.timeline, past, future)
+                planned = aligned(numbers.iloc[rows], one.timeline, past, future, idle)
                 known = pd.concat([planned, known], axis=1) if known.size else planned
             elif chosen:
                 own += ("It has no plan, so the inputs were not used.",)
@@ -218,7 +235,7 @@ def prepare_all(
             future,
             known,
             dropped,
-            one.price,
+            one.kind,
             one.percent,
         )
     if not ready:
@@ -267,8 +284,10 @@ def _on_timelines(
     exchange: str | None,
     saved: Mapping[Hashable, Timeline],
     allow_jumps: bool,
+    stated: SeriesKind | None,
 ) -> tuple[dict[int, _Placed], dict[int, InputError]]:
     """Each series on its timeline, or its error, by its place among the names."""
+    check_kind(stated)
     tidy: dict[int, pd.Series] = {}
     notes: dict[int, list[str]] = {}
     errors: dict[int, InputError] = {}
@@ -280,15 +299,17 @@ def _on_timelines(
         except InputError as error:
             errors[code] = error
     longest = sorted(tidy, key=lambda code: -len(tidy[code]))
-    calendars = Calendars([tidy[code] for code in longest], exchange)
+    kinds = [stated or table.kind(tidy[code]) for code in longest]
+    calendars = Calendars([tidy[code] for code in longest], kinds, exchange)
     ready, total = {}, 0
-    for code in longest:
+    for code, kind in zip(longest, kinds, strict=True):
         series, own = tidy[code], notes[code]
-        kept_line = saved.get(table.names[code])
+        kept_line, unknown = saved.get(table.names[code]), table.unknown(code)
         try:
-            line, zeros = calendars.choose(series, kept_line)
-            regular, filled = _regular(series, line, zeros, calendars, own)
-            check_splits(series, line, allow_jumps, own)
+            line, zeros = calendars.choose(series, kind, kept_line, unknown)
+            regular, filled = _regular(series, line, zeros, unknown, calendars, own)
+            kind = kind or ("price" if is_market_price(series, line) else None)
+            check_splits(series, line, kind, allow_jumps, own)
         except InputError as error:
             errors[code] = error
             continue
@@ -302,10 +323,11 @@ def _on_timelines(
         values = regular.to_numpy()
         if len(values) > 1 and values.min() == values.max():
             own.append(f"Every value is {values[0]:g}.")
-        price, percent = is_market_price(series, line), table.is_percent(series)
         regular.name = table.column
         said = (f"The timeline is {line.name}.", *own)
-        ready[code] = _Placed(regular, filled, line, said, price, percent)
+        ready[code] = _Placed(
+            regular, filled, line, said, kind, table.is_percent(series)
+        )
     return ready, errors
 
 
@@ -313,6 +335,7 @@ def _regular(
     series: pd.Series,
     line: Timeline,
     zeros: bool,
+    unknown: pd.DatetimeIndex | None,
     calendars: Calendars,
     notes: list[str],
 ) -> tuple[pd.Series, pd.Series]:
@@ -328,11 +351,17 @@ def _regular(
             regular.index[0], max(regular.index[-1], calendars.dates[-1])
         )
         regular = regular.reindex(dates.rename(index.name), fill_value=0.0)
-        filled = filled.reindex(regular.index, fill_value=False)
+        if unknown is not None:
+            regular = regular.mask(regular.index.isin(unknown) & (regular == 0))
+            regular = regular.loc[: regular.last_valid_index()]
+        filled = regular.isna().rename("filled")
         if (none := regular.index[regular.to_numpy() == 0]).size:
             notes.append(
                 "The values are small counts and never 0, so took "
                 f"{counted(len(none), 'date')} with no row, from {label(none[0])}, "
-                f"{NO_SALE}."
+                f"{NO_SALE}; if it is no flow, say so with {option('kind')}."
             )
+        if filled.any():
+            notes.append(f"Filled {counted(filled.sum(), 'value')} marked as missing.")
+            regular = fill_from_past(regular, line.seasons)
     return regular, filled

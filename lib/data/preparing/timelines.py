@@ -11,8 +11,8 @@ from lib.checks import check_length
 from lib.data.calendars.spacing import infer_timeline, smallest_step, sparse_timeline
 from lib.data.calendars.timeline import SECONDS, Timeline
 from lib.data.preparing.counts import is_small_count, nears_zero
+from lib.data.preparing.kinds import SeriesKind, is_price_like
 from lib.data.preparing.placing import MAX_GAPS, check_timeline
-from lib.data.preparing.prices import is_price_like
 
 VOTERS = 25  # series that settle whether a table holds prices
 TELLING = 8  # rows; fewer may be evenly spaced by chance
@@ -21,9 +21,14 @@ TELLING = 8  # rows; fewer may be evenly spaced by chance
 class Calendars:
     """The timelines of one table's tidy series. Ask about the longest first."""
 
-    def __init__(self, series: Sequence[pd.Series], exchange: str | None) -> None:
+    def __init__(
+        self,
+        series: Sequence[pd.Series],
+        kinds: Sequence[SeriesKind | None],
+        exchange: str | None,
+    ) -> None:
         self._series, self._exchange = series, exchange
-        votes = [is_price_like(one) for one in series[:VOTERS]]
+        votes = list(map(is_price_like, series[:VOTERS], kinds))
         self._market = sum(votes) > len(votes) / 2
         self._used: Counter[Timeline] = Counter()
         self._inferred: dict[bytes, Timeline] = {}
@@ -31,11 +36,20 @@ class Calendars:
         self._sparse = 0
 
     def choose(
-        self, series: pd.Series, saved: Timeline | None
+        self,
+        series: pd.Series,
+        kind: SeriesKind | None,
+        saved: Timeline | None,
+        unknown: pd.DatetimeIndex | None,
     ) -> tuple[Timeline, bool]:
-        """The series' timeline, and whether the rows that it lacks had no sale."""
+        """The series' timeline, and whether the rows that it lacks had no sale.
+
+        A date whose value is ``unknown`` is no sign of that.
+        """
         index = series.index
-        counts = not self._exchange and is_small_count(series)
+        counts = not self._exchange and is_small_count(series, kind)
+        if counts and unknown is not None:
+            series = series.reindex(index.union(unknown))
         line = self._of_counts(series, saved) if counts else None
         zeros = line is not None
         if line is None:

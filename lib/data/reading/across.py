@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from lib.data.limits import check_size
+from lib.data.preparing.names import meaning
 from lib.data.reading.columns import is_plain_date, named
 from lib.data.reading.forms import is_date, is_span, named_month
-from lib.data.reading.ids import is_total
 from lib.data.reading.numbers import is_number
 from lib.data.reading.table import SAMPLE, mostly, sample, stripped
 from lib.errors import InputError
@@ -38,7 +38,9 @@ def turned(
     rows = sample(body[dated[:: max(1, len(dated) // 5)]].rename(columns=str))
     if body.empty or mostly(rows, is_plain_date) or _is_calendar(labels, header[dated]):
         return None
-    totals = labels.map(is_total).any(axis=1).to_numpy(bool)
+    # A lone label that comes again under each block of rows cannot name a series.
+    again = labels.duplicated(keep=False) & (labels.shape[1] == 1)
+    totals = ((labels.map(meaning) == "total").any(axis=1) & again).to_numpy(bool)
     if totals.any() and not totals.all():
         notes.append(f"Left out totals, such as line {body.index[totals][0]}.")
         body, labels = body[~totals], labels[~totals]

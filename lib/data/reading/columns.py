@@ -2,19 +2,24 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 
+from lib.data.preparing.names import CLOSES, LABELS, key, meaning
 from lib.data.reading.forms import is_date, is_span
-from lib.data.reading.numbers import is_missing, is_number
+from lib.data.reading.numbers import are_readable, is_missing, is_number, parse_numbers
 from lib.data.reading.parts import YEAR, is_part, with_parts
 from lib.data.reading.spellings import PACKED_DAY, PACKED_TIME
-from lib.data.reading.table import CLOSES, DATES, SAMPLE, key, mostly, sample
+from lib.data.reading.table import DATES, SAMPLE, mostly, sample, stripped
 from lib.errors import InputError
 from lib.options import option
 
 _PACKED = re.compile(f"{PACKED_DAY}({PACKED_TIME})?")
 _SHOWN = 120  # characters of a column's name in a message
+TELLING = 12  # rows; fewer may count up or stay the same by chance
+LATEST = 1000  # rows are plenty to compare columns by
 
 
 def find_dates(table: pd.DataFrame, date: str | None) -> dict[str, str]:
@@ -87,24 +92,57 @@ def find_target(table: pd.DataFrame, column: str | None, dates: list[str]) -> st
 
 def candidates(others: pd.DataFrame) -> list[str]:
     """The columns of numbers, but for one that only numbers the rows."""
+    numeric = of_numbers(others)
+    return [name for name in numeric if not _counts_rows(others, name)] or numeric
+
+
+def of_numbers(others: pd.DataFrame) -> list[str]:
+    """The columns that mostly hold numbers."""
     rows = sample(others)
     found = set(mostly(rows, is_number))
     for name in others:  # the sample may miss every value of a young series
         if name not in found and all(map(is_missing, rows[name])):
             cells = pd.DataFrame({name: others[name].unique()[:SAMPLE]})
             found.update(mostly(cells, is_number))
-    numeric = [name for name in others if name in found]
-    return [name for name in numeric if not _counts_rows(others, name)] or numeric
+    return [name for name in others if name in found]
+
+
+def some_values(
+    others: pd.DataFrame,
+    codes: np.ndarray,
+    dates: pd.DatetimeIndex,
+    decimal: str | None,
+) -> pd.DataFrame:
+    """The longest series' latest numbers, oldest first, to tell the columns apart by.
+
+    There are none for a very wide table, whose columns can only be series.
+    """
+    if not 1 < others.shape[1] <= SAMPLE:
+        return pd.DataFrame()
+    rows = np.flatnonzero(codes == np.bincount(codes).argmax())
+    rows = rows[np.argsort(dates[rows])][-LATEST:]
+    values = pd.DataFrame(np.nan, range(len(rows)), of_numbers(others))
+    for name in values:
+        cells = stripped(others[name].iloc[rows])
+        with suppress(InputError):  # it is raised again if the column is used
+            cells = cells.where(are_readable(cells), "")
+            values[name] = parse_numbers(cells, decimal, ".", [])
+    return values
+
+
+def named_close(others: pd.DataFrame) -> list[str]:
+    """The adjusted close, else the close, else a price beside its high and low."""
+    meanings = {name: meaning(name) for name in others}
+    quoted = list(meanings.values()).count("quote") >= 3
+    for wanted in [*CLOSES, "price"] if quoted else CLOSES:
+        if found := [name for name in others if meanings[name] == wanted]:
+            return found
+    return []
 
 
 def usual_target(others: pd.DataFrame) -> list[str]:
-    """The adjusted close, else the close, else ``y``, if there is such a column."""
-    keys = {name: key(name) for name in others}
-    quotes = {"open", "high", "low"} <= set(keys.values())
-    for wanted in [*CLOSES, *(["last", "price", "lastprice"] if quotes else []), "y"]:
-        if found := [name for name in keys if keys[name] == wanted]:
-            return found
-    return []
+    """The close, else ``y``, if there is such a column."""
+    return named_close(others) or [name for name in others if name == "y"]
 
 
 def no_target(numeric: list[str], names: Iterable[str]) -> InputError:
@@ -122,10 +160,14 @@ def no_target(numeric: list[str], names: Iterable[str]) -> InputError:
 
 def _counts_rows(table: pd.DataFrame, name: str) -> bool:
     """Whether a column is the row number that pandas and R write."""
-    if key(name) not in ("column1", "unnamed0", "index", "id", "no", "row", ""):
+    labelled = meaning(name) in ("row", *LABELS)
+    if not labelled and (name != table.columns[0] or len(table) < TELLING):
         return False
     numbers = pd.to_numeric(table[name].head(SAMPLE), errors="coerce").dropna()
-    return numbers.diff().dropna().abs().median() == 1
+    steps = numbers.diff().dropna()
+    if labelled:
+        return steps.abs().median() == 1
+    return len(steps) >= TELLING - 1 and set(steps) in ({1}, {-1})
 
 
 def named(table: pd.DataFrame, wanted: str, argument: str) -> str:

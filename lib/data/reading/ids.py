@@ -1,6 +1,5 @@
 """Find the columns that tell a long table's series apart, and name each series."""
 
-import re
 from functools import reduce
 from unicodedata import normalize
 
@@ -8,44 +7,12 @@ import numpy as np
 import pandas as pd
 
 from lib.data.limits import check_size
-from lib.data.preparing.prices import FLOW
+from lib.data.preparing.names import LABELS, key, meaning
 from lib.data.reading.numbers import is_number
 from lib.data.reading.shapes import first_rows
-from lib.data.reading.table import key, mostly, sample, stripped
+from lib.data.reading.table import mostly, sample, stripped
 
 REPEATS = 0.05  # of the rows, the most that may repeat a date within their series
-_CODE = re.compile(
-    r"(store|shop|branch|dept|department|item|product|article|part|sku|site|region|zone"
-    r"|location|station|meter|sensor|series|customer|client|account|invoice|order"
-    r"|receipt|transaction|category|zip|ean|upc|plu|filiale|artikel)"
-    r"(id|no|nr|nbr|num|number|code|key)?|.*code|id"
-)
-_ID = re.compile(r"[\W_](id|no|nr|nbr)\.?$|[a-z](?-i:I[Dd]|No)$", re.IGNORECASE)
-_SALE = re.compile("customer|client|invoice|order|receipt|transaction")
-_TOTAL = re.compile(
-    r"(grand |sub-?)?totals?:?|.* total|sum|summe|gesamt|average", re.IGNORECASE
-)
-
-
-def is_code(name: str) -> bool:
-    """Whether a column so named holds labels, even if they are numbers.
-
-    Examples
-    --------
-    >>> is_code("store_nbr"), is_code("CustomerID"), is_code("Paid")
-    (True, True, False)
-    """
-    return bool(_CODE.fullmatch(key(name)) or is_number_of(name))
-
-
-def is_number_of(name: str) -> bool:
-    """Whether a column is named like ``Invoice No`` or ``CustomerID``."""
-    return bool(_ID.search(name))
-
-
-def is_total(label: str) -> bool:
-    """Whether a row so labelled adds up other rows."""
-    return bool(_TOTAL.fullmatch(label))
 
 
 def find_ids(others: pd.DataFrame, dates: np.ndarray, target: bool) -> list[str]:
@@ -57,16 +24,16 @@ def find_ids(others: pd.DataFrame, dates: np.ndarray, target: bool) -> list[str]
         return given[:1]
     days = pd.factorize(dates)[0]
     if _repeats(days) <= len(days) / 50:
-        tags = [n for n in others if key(n) in ("symbol", "ticker", "id", "seriesid")]
+        tags = [n for n in others if meaning(n) == "symbol"]
         return [n for n in tags if 0 < _kinds(others[n]).max() < len(days) // 2][:1]
     fresh = ~others.assign(**{"": days}).duplicated().to_numpy()
     others, days = others[fresh], days[fresh]
     numeric = mostly(sample(others), is_number)
-    values = [name for name in numeric if not is_code(name)] or numeric
-    kinds = {name: _kinds(others[name]) for name in others}
-    kinds = {n: k for n, k in kinds.items() if n not in values or not FLOW.search(n)}
+    values = [name for name in numeric if meaning(name) not in LABELS] or numeric
+    flows = [name for name in values if meaning(name) == "flow"]
+    kinds = {name: _kinds(others[name]) for name in others if name not in flows}
     # These must look like series, as they may be measurements or mark single sales.
-    doubtful = values + [name for name in others if _SALE.match(key(name))]
+    doubtful = values + [name for name in others if meaning(name) == "sale"]
     chosen: list[str] = []
     groups = np.zeros(len(days), int)
     for doubt in (False, True):
@@ -78,8 +45,10 @@ def find_ids(others: pd.DataFrame, dates: np.ndarray, target: bool) -> list[str]
                     continue
                 finer = _joint(groups, kinds[name])
                 gain, cost = left - _repeats(days, finer), finer.max() - groups.max()
+                # Among measurements, two on one date would be the same now and then.
+                exact = gain == left >= 10 * cost and fresh.all()
                 if gain >= 1.5 * cost > 0 and (
-                    name not in doubtful or _is_dense(days, finer)
+                    name not in doubtful or exact or _are_series(days, finer)
                 ):
                     gains[name] = gain, -cost
             if not gains:
@@ -99,6 +68,27 @@ def series_names(ids: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
     check_size(series=len(first))
     table = np.column_stack([column[first] for column in labels])
     return codes, pd.DataFrame(table, list(map("/".join, table)), ids.columns)
+
+
+def find_totals(data: pd.DataFrame, names: list[str]) -> dict[int, str]:
+    """The series that are named as a total and are the ``sum`` or ``mean`` of the rest.
+
+    ``data`` has ``ds``, ``y`` and each row's ``code``, a place in ``names``.
+    """
+    named = np.array(["total" in map(meaning, name.split("/")) for name in names])
+    if not named.any():
+        return {}
+    rows = data[data["y"].fillna(0) != 0]
+    own, parts = rows[named[rows["code"]]], data[~named[data["code"]]]
+    if parts["code"].nunique() < 2:
+        return {}
+    found: dict[int, str] = {}
+    for how in "mean", "sum":
+        whole = parts.groupby("ds")["y"].agg(how).reindex(own["ds"])
+        agrees = pd.Series(np.isclose(own["y"], whole, rtol=0.01))
+        shares = agrees.groupby(own["code"].to_numpy()).mean()
+        found |= dict.fromkeys(shares.index[shares > 0.8], how)
+    return found
 
 
 def lookalikes(names: list[str]) -> list[str]:
@@ -139,10 +129,9 @@ def _repeats(days: np.ndarray, groups: np.ndarray | None = None) -> int:
     return len(days) - int(pairs.max(initial=-1)) - 1
 
 
-def _is_dense(days: np.ndarray, groups: np.ndarray) -> bool:
-    """Whether the groups have most dates between their first and last, as series do."""
+def _are_series(days: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether each group's rows stand together, or have most dates in their span."""
     spans = pd.Series(days).groupby(groups).agg(["min", "max", "nunique"])
-    long = spans["nunique"].median() >= 3
-    return (
-        long and spans["nunique"].sum() > 0.8 * (spans["max"] - spans["min"] + 1).sum()
-    )
+    together = np.count_nonzero(np.diff(groups)) == groups.max()
+    dense = spans["nunique"].sum() > 0.8 * (spans["max"] - spans["min"] + 1).sum()
+    return spans["nunique"].median() >= 3 and (together or dense)

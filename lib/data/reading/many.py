@@ -1,6 +1,6 @@
 """Read a file of one series or many, with any plan, as a long table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +9,10 @@ import pandas as pd
 
 from lib.checks import counted, label
 from lib.data.limits import check_size
+from lib.data.preparing.counts import SMALL
 from lib.data.preparing.inputs import input_names
+from lib.data.preparing.kinds import SeriesKind, check_kind
+from lib.data.preparing.names import LABELS, key, meaning
 from lib.data.reading import across, numbers
 from lib.data.reading.cells import Cells, read_cells
 from lib.data.reading.columns import (
@@ -19,12 +22,15 @@ from lib.data.reading.columns import (
     listed,
     named,
     no_target,
+    of_numbers,
+    some_values,
     usual_target,
 )
 from lib.data.reading.dates import unreal
 from lib.data.reading.forms import period_days
-from lib.data.reading.ids import find_ids, is_code, is_total, lookalikes, series_names
+from lib.data.reading.ids import find_ids, find_totals, lookalikes, series_names
 from lib.data.reading.plans import read_inputs
+from lib.data.reading.quotes import find_closes
 from lib.data.reading.rows import (
     checked_options,
     dated,
@@ -40,8 +46,8 @@ from lib.data.reading.rows import (
 )
 from lib.data.reading.shapes import only, quote
 from lib.data.reading.sums import PERIODS, summed
-from lib.data.reading.table import CLOSES, SAMPLE, key, stripped
-from lib.data.reading.targets import closes, find_targets, without_totals
+from lib.data.reading.table import SAMPLE, stripped
+from lib.data.reading.targets import find_targets
 from lib.data.reading.workbooks import check_stored
 from lib.errors import InputError
 from lib.options import option
@@ -57,13 +63,20 @@ class Table:
     ----------
     data
         ``unique_id`` if the file tells series apart, ``ds``, ``y`` and then the inputs.
-        ``y`` is NaN in the rows of the plan.
+        ``y`` is NaN in the rows of the plan. Its ``attrs`` tell ``prepare_all`` what
+        else the file showed: ``column``, ``kind``, ``percent``, ``inputs``, and the
+        dates of small counts that it marked as ``unknown``.
     column
         The name of the target, such as ``Sales``.
     failed
         Why each series that is not in ``data`` could not be read.
     labels
         A row for each series, with a column for each of the file's id columns.
+    left_out
+        A sentence for each reason why columns of numbers, or totals, are not in
+        ``data``.
+    currency
+        The symbol or code that the target was written with, if there was just one.
     """
 
     data: pd.DataFrame
@@ -71,6 +84,8 @@ class Table:
     notes: tuple[str, ...]
     failed: dict[str, str]
     labels: pd.DataFrame
+    left_out: tuple[str, ...] = ()
+    currency: str = ""
 
 
 def read_table(
@@ -84,6 +99,7 @@ def read_table(
     ids: Sequence[str] | None = (),
     inputs: Sequence[str] | None = None,
     sum_by: str | None = None,
+    kind: SeriesKind | None = None,
 ) -> Table:
     """Read a long or wide file, or one with a row for each sale, for ``prepare_all``.
 
@@ -98,6 +114,8 @@ def read_table(
         the rows after the last value.
     sum_by
         ``day``, ``week`` or ``month``, to add up a row for each sale.
+    kind
+        As for ``prepare``. A file of flows is never read as a market's prices.
 
     Examples
     --------
@@ -107,6 +125,7 @@ def read_table(
     ('Close', ['ds', 'y'])
     """
     decimal = checked_options(order, decimal)
+    check_kind(kind)
     ids = [ids] if isinstance(ids, str) else list(ids or ())
     inputs = input_names(inputs)
     if sum_by is not None and sum_by not in PERIODS:
@@ -133,8 +152,8 @@ def read_table(
         wanted = None if inputs is None else _columns(table, inputs, "inputs")
         reader.split(_columns(table, ids, "ids"), column, wanted, bool(sum_by))
         reader.date(column, order)
-        targets = [column] if column else reader.targets(wanted, bool(sum_by))
-    return reader.read(targets, wanted, sum_by)
+        targets = reader.targets(column, wanted, bool(sum_by), kind)
+    return reader.read(targets, wanted, sum_by, kind)
 
 
 def _split(given: Sequence[str]) -> list[str]:
@@ -171,6 +190,9 @@ class _Reader:
         self.codes, self.names = np.zeros(len(table), int), [""]
         self.labels = pd.DataFrame()
         self.failed: dict[str, str] = {}
+        self.closes: dict[str, str] = {}
+        self.why: dict[str, str] = {}  # a column is no series, to follow its name
+        self.left_out: list[str] = []
 
     def split(
         self, ids: list[str], column: str | None, inputs: list[str] | None, sums: bool
@@ -198,14 +220,12 @@ class _Reader:
         self.names = list(self.labels.index)
         self.others = self.others.drop(columns=ids)
         self.notes += lookalikes(self.names)
-        totals = [
-            code
-            for code, name in enumerate(self.names)
-            if any(map(is_total, name.split("/")))
-        ]
-        if totals and len(np.setdiff1d(self.codes[rows], totals)) > 1:
-            self.notes.append(f"Left out totals, such as {self.names[totals[0]]!r}.")
-            self._keep(~np.isin(self.codes, totals))
+        # A pivot table's subtotals have a label of their own, and never a date.
+        undated = np.bincount(self.codes, self.when != "") == 0
+        if undated.any() and not undated.all():
+            names = np.array(self.names, object)[undated]
+            self.notes.append(f"Skipped {listed(names)}, whose rows have no date.")
+            self._keep(~undated[self.codes])
 
     def date(self, column: str | None, order: str | None) -> None:
         """Keep the rows that have dates. A bad one costs only its own series."""
@@ -227,23 +247,46 @@ class _Reader:
         kept, self.dates = dated(self.when, what, order, self.notes, self.codes)
         self._keep(kept)
 
-    def targets(self, inputs: list[str] | None, sums: bool) -> list[str]:
+    def targets(
+        self,
+        column: str | None,
+        inputs: list[str] | None,
+        sums: bool,
+        kind: SeriesKind | None,
+    ) -> list[str]:
         """The columns to forecast: several if the file is wide, none to count rows."""
         others = self.others.drop(columns=inputs or [])
-        if sums:
-            numeric = [name for name in candidates(others) if not is_code(name)]
-            found = usual_target(others) or numeric
-            if not found:
+        values = some_values(others, self.codes, self.dates, self.decimal)
+        if kind != "flow" and not sums:
+            self.closes = find_closes(others, values)
+        if column:
+            return [column]
+        if self.closes:
+            found = list(self.closes)
+            self.why = dict.fromkeys(
+                others,
+                ", as the file looks like a market's prices, of which the close is "
+                f"forecast ({option('kind', 'flow')} says that it is not)",
+            )
+        elif sums:
+            numeric = [n for n in candidates(others) if meaning(n) not in LABELS]
+            if not (found := usual_target(others) or numeric):
                 return []
         else:
             said = None if inputs is None else bool(inputs)
-            found = find_targets(others, self.codes, self.dates, said, self.notes)
+            found, self.why = find_targets(
+                others, values, self.codes, self.dates, said, self.notes
+            )
         if not found or (len(found) > 1 and (self.ids or sums) and not self.turned):
             raise no_target(found, [*self.date_names, *self.ids, *self.others])
         return found
 
     def read(
-        self, targets: list[str], inputs: list[str] | None, sum_by: str | None
+        self,
+        targets: list[str],
+        inputs: list[str] | None,
+        sum_by: str | None,
+        kind: SeriesKind | None,
     ) -> Table:
         """The values of ``targets``, with their inputs or added up."""
         self.hint = decimal_hint(self.others, targets, self.separator)
@@ -257,15 +300,13 @@ class _Reader:
             {"code": self.codes, "ds": self.dates[rows], "y": y}, copy=False
         )
         if len(targets) > 1:
-            wide = pd.DataFrame(y.reshape(len(targets), -1).T, columns=self.names)
-            kept = set(without_totals(wide, self.notes))
-            data = data[np.array([name in kept for name in self.names])[self.codes]]
             self.notes.append(
                 f"Took each {'row' if self.turned else 'column'} as a series; "
                 f"{option('column')} chooses just one."
             )
-        quotes = key(column) in CLOSES or usual_target(self.others) not in ([], ["y"])
-        if not sum_by and (inputs or (inputs is None and not quotes and rest.shape[1])):
+        if not sum_by and (
+            inputs or (inputs is None and not self.closes and rest.shape[1])
+        ):
             found = read_inputs(
                 rest,
                 rows,
@@ -277,17 +318,62 @@ class _Reader:
             )
             data = data.assign(**{n: values[data.index] for n, values in found.items()})
         unused = [n for n in rest if n not in data and f"{n} (input)" not in data]
-        if unused and len(targets) > 1 and not quotes:
-            self.notes.append(f"Did not take {listed(unused)} as series.")
+        self._explain(rest[unused], len(targets) > 1, bool(sum_by))
         if unused and sum_by and not self.ids:
             self.notes.append(
                 f"All rows make one series; {option('ids')} splits them by "
                 f"{listed(unused)}."
             )
+        unknown = {} if sum_by else self._unknown(data, cells)
         data = self._survivors(data, column)
         if sum_by:
             data = self._survivors(summed(data, sum_by, self.notes), column, data)
-        return self._table(data, column, bool(inputs), "Values are in %." in said)
+        units = {n[len(numbers.IN) : -1] for n in said if n.startswith(numbers.IN)}
+        if not kind and (sum_by or self.closes.keys() & targets):
+            kind = "flow" if sum_by else "price"
+        facts = {"kind": kind, "percent": "%" in units, "unknown": unknown}
+        currency = "".join(units - {"%"}) if len(units) == 1 else ""
+        data = self._without_totals(data)
+        return self._table(data, column, bool(inputs), facts, currency)
+
+    def _explain(self, unused: pd.DataFrame, wide: bool, sums: bool) -> None:
+        """Say why each of the ``unused`` columns is neither a series nor an input."""
+        numeric = of_numbers(unused)
+        reasons: dict[str, list[str]] = {}
+        for name in numeric:
+            reasons.setdefault(self.why.get(name, ""), []).append(name)
+        remedy = f"{option('column')} forecasts such a column"
+        if not sums:
+            remedy += f", and {option('inputs')} uses one that has a plan"
+        for why, names in reasons.items():
+            self.left_out.append(f"Left out {listed(names)}{why}; {remedy}.")
+        if wide and (texts := [name for name in unused if name not in numeric]):
+            self.notes.append(f"Did not take {listed(texts)} as series.")
+
+    def _without_totals(self, data: pd.DataFrame) -> pd.DataFrame:
+        """The rows of the series that are not the sum or the mean of the others."""
+        totals = find_totals(data, self.names)
+        remedy = (
+            "another name keeps it" if self.ids else f"{option('column')} chooses it"
+        )
+        for how in dict.fromkeys(totals.values()):
+            names = [self.names[code] for code in totals if totals[code] == how]
+            self.left_out.append(
+                f"Left out {listed(names)}, the {how} of the other series; {remedy}."
+            )
+        return only(data, ~data["code"].isin(totals)) if totals else data
+
+    def _unknown(self, data: pd.DataFrame, cells: pd.Series) -> dict[str, str]:
+        """The dates that each series of small counts marks as not known, as text."""
+        y = data["y"]
+        if not y.hasnans:
+            return {}
+        counts = y.mask(y % 1 > 0, 0).groupby(self.codes).transform("min")
+        rows = np.flatnonzero(y.isna() & counts.between(1, SMALL))
+        marked = data.iloc[rows[numbers.are_unknown(cells.iloc[rows])]]
+        dates = pd.Series(np.datetime_as_string(marked["ds"].to_numpy(), "s"))
+        joined = dates.groupby(marked["code"].to_numpy()).agg(" ".join)
+        return {self.names[code]: text for code, text in joined.items()}
 
     def _keep(self, rows: np.ndarray) -> None:
         self.when, self.others = self.when[rows], only(self.others, rows)
@@ -303,12 +389,12 @@ class _Reader:
             return targets[0], rows, stripped(self.others[targets[0]])
         cells = self.others[targets].to_numpy().T.ravel()
         check_size(rows=int((cells != "").sum()), series=len(targets))
-        symbols = closes(self.others)
-        self.names = [symbols.get(name, name) for name in targets]
+        self.names = [self.closes.get(name, name) for name in targets]
         self.codes = np.arange(len(targets)).repeat(len(rows))
         column = "Value"
-        if targets[0] in symbols:
-            column = "Adj Close" if "adj" in targets[0].lower() else "Close"
+        if self.closes:
+            field = "".join(targets[0].rsplit(self.names[0], 1))
+            column = "Adj Close" if meaning(field) == "adjusted" else "Close"
         rows = np.tile(rows, len(targets))
         text = pd.Series(cells, self.others.index[rows], dtype=object, name=column)
         return column, rows, stripped(text)
@@ -374,7 +460,12 @@ class _Reader:
         return data
 
     def _table(
-        self, data: pd.DataFrame, column: str, chosen: bool, percent: bool
+        self,
+        data: pd.DataFrame,
+        column: str,
+        chosen: bool,
+        facts: Mapping[str, object],
+        currency: str,
     ) -> Table:
         many = bool(self.ids) or len(self.names) > 1
         order = oldest_first(pd.DatetimeIndex(data["ds"]), [] if many else self.notes)
@@ -399,6 +490,14 @@ class _Reader:
             )
         if many:
             data.insert(0, "unique_id", np.array(self.names, object)[codes])
-        data.attrs = {"column": column, "percent": percent}
+        data.attrs = {"column": column, **facts}
         data.attrs |= {"inputs": inputs} if chosen else {}
-        return Table(data, column, (first, *self.notes), self.failed, self.labels)
+        return Table(
+            data,
+            column,
+            (first, *self.notes),
+            self.failed,
+            self.labels,
+            tuple(self.left_out),
+            currency,
+        )

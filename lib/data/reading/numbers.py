@@ -17,6 +17,7 @@ MARKS = {".": "point", ",": "comma"}
 POWERS = {"": 0, "k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "t": 12}
 BOUNDS = {"<": 0.5, "≤": 0.5, ">": 1.0, "≥": 1.0}  # the share of a bound that is taken
 FORMULA = "#FORMULA"  # stands for one that was saved without its value
+IN = "Values are in "  # starts the note that gives a column's unit
 
 _MISSING = re.compile(
     r"[$€£]? *[-—.:?*]*|: *@?[a-z]{1,3}|n[./]?[ad]\.?|nan|nat|null|none|nil|missing"
@@ -60,6 +61,11 @@ def is_missing(text: str) -> bool:
 def are_missing(cells: pd.Series) -> np.ndarray:
     """Which of ``cells`` are blank or a mark for a missing value."""
     return _passing(cells, is_missing)
+
+
+def are_unknown(cells: pd.Series) -> np.ndarray:
+    """Which of ``cells`` say that a value is not known. A blank or a dash may be 0."""
+    return _passing(cells, lambda text: is_missing(text) and bool(text.strip("$€£ -—")))
 
 
 def are_readable(cells: pd.Series) -> np.ndarray:
@@ -111,7 +117,7 @@ def parse_numbers(
             f"Column {cells.name!r} mixes {' and '.join(units)}; keep to one unit."
         )
     if units:
-        notes.append(f"Values are in {units[0]}.")
+        notes.append(f"{IN}{units[0]}.")
     if any(form.power for form, _ in groups):
         notes.append("Took K, M, B and T as thousand, million, billion and trillion.")
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lib.checks import counted, label
 from lib.data.reading.cells import read_cells
-from lib.data.reading.columns import find_dates, find_target, listed
+from lib.data.reading.columns import find_dates, find_target, listed, of_numbers
 from lib.data.reading.ids import find_ids, series_names
 from lib.data.reading.numbers import parse_numbers
 from lib.data.reading.rows import (
@@ -24,6 +24,7 @@ from lib.data.reading.rows import (
 from lib.data.reading.table import stripped
 from lib.data.reading.workbooks import check_stored
 from lib.errors import InputError
+from lib.options import option
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,8 @@ def read_series(
         )
     if series.isna().all():
         raise InputError(no_values(name))
+    if column is None and (rest := of_numbers(others.drop(columns=name))):
+        notes.append(f"Left out {listed(rest)}; {option('column')} chooses another.")
     if series.hasnans:
         notes.append(
             f"Dropped {counted(series.isna().sum(), 'row')} with no value, such as "

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from lib.data.preparing.names import CLOSES, key, meaning
 from lib.data.reading.forms import is_date
 from lib.data.reading.numbers import BOUNDS, is_missing, is_number
 from lib.data.reading.shapes import PLAIN
@@ -24,12 +25,6 @@ DATES = {
     "month",
     "year",
 }
-CLOSES = ["adjclose", "adjustedclose", "closeadj", "close", "closelast", "closeprice"]
-
-
-def key(name: str) -> str:
-    """A column's name without case, spaces, punctuation or a unit in brackets."""
-    return re.sub(r"\(.*\)|[\W_]", "", name).casefold()
 
 
 def stripped(column: pd.Series) -> pd.Series:
@@ -73,7 +68,7 @@ def find_table(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         headers = above[dated | above.apply(_names_years, axis=1)].tail(1)
     names = pd.Series("", cells.columns, dtype=object)
     if len(headers):
-        known = headers.map(lambda cell: key(cell) in DATES or key(cell) in CLOSES)
+        known = headers.map(lambda cell: key(cell) in DATES or meaning(cell) in CLOSES)
         score = known.any(axis=1) + filled.loc[headers.index].sum(axis=1) / 2
         line = score[::-1].idxmax()
         names, start = headers.loc[line].copy(), line + 1

@@ -1,120 +1,145 @@
 """Decide whether a table's columns of numbers are many series, or one with its plan."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
-from lib.checks import counted
+from lib.data.preparing.names import LABELS, meaning
 from lib.data.preparing.upcoming import in_future
-from lib.data.reading.columns import candidates, listed, usual_target
-from lib.data.reading.ids import is_code, is_number_of
+from lib.data.reading.columns import TELLING, candidates, listed
 from lib.data.reading.numbers import are_missing
 from lib.data.reading.parts import YEAR, is_part
 from lib.data.reading.table import SAMPLE, key
 from lib.options import option
 
-# Parts of words count only where no town or country has them, as Ukraine has rain.
-_DRIVER = re.compile(
-    r"price|preis|promo|discount|markdown|holiday|feiertag|campaign|temperatur|weather"
-    r"|spend|budget|marketing|advert|^open$|^is(?-i:[ _A-Z])"
-    r"|(?<![a-z])(temp|rain(fall)?|ads?|plan(ned)?|flag|events?|closed)(?![a-z])",
-    re.IGNORECASE,
-)
-_FLOW = re.compile(
-    r"sales|sold|demand|revenue|units|orders|qty|quantity|umsatz|absatz|calls|visit"
-    r"|bookings|customers|guests|tickets|sign.?ups|rentals|consumption|\bload\b",
-    re.IGNORECASE,
-)
-_CLOSE = re.compile(r"(?<![a-z])(adj[a-z]*[\W_]*)?close(?![a-z])", re.IGNORECASE)
+_DRIVERS = ("price", "weather", "promotion", "input")  # as ``names`` has them
+SLOW = 3  # the most that a slow seller's median may be
 
 
 def find_targets(
     others: pd.DataFrame,
+    values: pd.DataFrame,
     codes: np.ndarray,
     dates: pd.DatetimeIndex,
     inputs: bool | None,
     notes: list[str],
-) -> list[str]:
-    """The columns to forecast. ``inputs`` is whether any were asked for, or None."""
+) -> tuple[list[str], dict[str, str]]:
+    """The columns to forecast, and why some of the others are no series.
+
+    ``values`` are from ``some_values``. ``inputs`` is whether any were asked for.
+    """
+    if "y" in others:
+        return ["y"], {}
     numeric = candidates(others)
-    if found := usual_target(others) or closes(others):
-        return list(found)
-    numeric = [n for n in numeric if not _is_label(others[n], codes)] or numeric
-    if len(numeric) > SAMPLE and not inputs:  # among so many, some end early by chance
-        return _without_switches(others, numeric)
     if len(numeric) < 2:
-        return numeric or list(others.columns[: others.shape[1] == 1])
-    early = _ending_early(others[numeric], codes, dates)
-    later = [name for name in numeric if name not in early]
-    planned = (
-        inputs
-        or any(_DRIVER.search(n) or _is_flag(others[n]) for n in later)
-        or (any(map(_FLOW.search, early)) and not any(map(_FLOW.search, later)))
-        or (inputs is None and len(numeric) == 2 and early == numeric[:1])
-        or _runs_into_future(others[later], dates)
+        return numeric or list(others.columns[: others.shape[1] == 1]), {}
+    labels = _labels(others, numeric, values, codes)
+    numeric = [name for name in numeric if name not in labels] or numeric
+    settings = _settings(others, numeric, values)
+    series = [name for name in numeric if name not in settings] or numeric
+    why = dict.fromkeys(labels, ", as labels of the rows")
+    why |= dict.fromkeys(
+        settings, ", as the values look like an input's and there is no plan"
     )
-    if early and planned and not all(map(_DRIVER.search, early)):
-        return [name for name in early if not _DRIVER.search(name)]
+    # Among very many, some end early by chance.
+    if len(series) < 2 or (len(series) > SAMPLE and not inputs):
+        return series, why
+    ended = _ending_early(others[numeric], codes, dates)
+    later = [name for name in numeric if name not in ended]
+    early = [n for n in series if n in ended and meaning(n) not in _DRIVERS]
+    named = [meaning(name) for name in later]
+    if early and (
+        inputs
+        or any(name in settings or meaning(name) in _DRIVERS for name in later)
+        or ("flow" in map(meaning, early) and "flow" not in named)
+        or (inputs is None and len(series) == 2 and early == series[:1])
+        or _runs_into_future(others[later], dates)
+        or _are_unlike(
+            values.filter(early), values.filter(later), early[0] == series[0]
+        )
+    ):
+        return early, why
     if len(early) == 1:
         notes.append(
-            f"{early[0]!r} ends before the others; if they are its plan, choose it "
-            f"with {option('column')}."
+            f"{listed(early)} ends before the others, but its values are like theirs; "
+            f"if they are its plan, choose it with {option('column')}."
         )
-    return _without_switches(others, numeric)
+    return series, why
 
 
-def _without_switches(others: pd.DataFrame, numeric: list[str]) -> list[str]:
-    switches = [n for n in numeric if _DRIVER.search(n) and _is_flag(others[n])]
-    return [name for name in numeric if name not in switches] or numeric
+def _labels(
+    others: pd.DataFrame, numeric: list[str], values: pd.DataFrame, codes: np.ndarray
+) -> set[str]:
+    """The numbers that are a part of the date, or that only say whose rows they are."""
+    lone = len(values) >= TELLING and (values.nunique() > 1).sum() == 1
+    many = codes.max() > 0
+
+    def is_label(name: str) -> bool:
+        column, coded = others[name], meaning(name) in LABELS
+        if YEAR.fullmatch(key(name)) or key(name) in ("weekday", "dayofweek"):
+            return True
+        if is_part(column):
+            return True
+        if many:
+            return coded or column.groupby(codes).nunique().max() == 1
+        if coded and name in values:  # Store may well be a series beside Online
+            return values[name].is_monotonic_increasing
+        return lone and column.nunique() == 1 and bool(values[name].any())
+
+    return set(filter(is_label, numeric))
 
 
-def closes(others: pd.DataFrame) -> dict[str, str]:
-    """Columns like ``Close AAPL``, the adjusted ones if any, each with its symbol."""
-    found = {name: match for name in others if (match := _CLOSE.search(name))}
-    found = {name: match for name, match in found.items() if match[1]} or found
-    if not any(re.search(r"(?i)(?<![a-z])(high|volume)\b", name) for name in others):
-        found = found if len(found) == others.shape[1] else {}
-    return {name: _CLOSE.sub("", name).strip(" ._-") or name for name in found}
+def _settings(
+    others: pd.DataFrame, numeric: list[str], values: pd.DataFrame
+) -> set[str]:
+    """The columns that switch something on and off, such as a promotion.
 
+    A slow seller looks much the same, so beside one of those it takes a name too.
+    """
 
-def without_totals(values: pd.DataFrame, notes: list[str]) -> list[str]:
-    """The columns but those that are named as a total or a mean, and are one."""
-    words = r"(?i)\b(totals?|sum|summe|gesamt|all|overall|average|avg|mean)\b"
-    named = [name for name in values if re.search(words, name.replace("_", " "))]
-    parts = values.drop(columns=named)
-    totals = [
+    def switches(name: str) -> bool:
+        on = values[name][values[name].fillna(0) != 0]
+        if _is_flag(others[name]):
+            return 0 < len(on) < len(values) and len(values) >= TELLING
+        few = on.nunique() <= min(5, len(on) / 3) and 1 not in on.to_numpy()
+        return few and 0 < len(on) < len(values) * 2 / 3
+
+    named = {
         name
-        for name in named
-        if parts.shape[1] > 1
-        and any(
-            np.isclose(values[name], whole, rtol=0.01)[values[name].notna()].mean()
-            > 0.8
-            for whole in (parts.sum(axis=1), parts.mean(axis=1))
-        )
-    ]
-    if totals:
-        notes.append(
-            f"Left out {listed(totals)}, made from the other "
-            f"{counted(parts.shape[1], 'column')}."
-        )
-    return [name for name in values if name not in totals]
+        for name in numeric
+        if (meaning(name) in _DRIVERS and _is_flag(others[name]))
+        or (meaning(name) == "promotion" and (others[name] == "").any())
+    }
+    if values.empty:
+        return named
+    found = named | set(filter(switches, numeric))
+    rest = values[[name for name in numeric if name not in found]].fillna(0)
+    return found if (rest.quantile(0.75) > SLOW).all() else named
 
 
 def _is_flag(column: pd.Series) -> bool:
     return {cell.strip() for cell in column.unique()} <= {"0", "1", "0.0", "1.0", ""}
 
 
-def _is_label(column: pd.Series, codes: np.ndarray) -> bool:
-    """Whether numbers are a part of the date, or the same throughout each series."""
-    name = key(column.name)
-    if YEAR.fullmatch(name) or name in ("weekday", "dayofweek") or is_part(column):
-        return True
-    if codes.max() == 0:
-        # Alone, Store may well be a series beside Online.
-        fixed = is_code(str(column.name)) and column.nunique() == 1
-        return fixed or is_number_of(str(column.name))
-    return is_code(str(column.name)) or column.groupby(codes).nunique().max() == 1
+def _are_unlike(early: pd.DataFrame, later: pd.DataFrame, first: bool) -> bool:
+    """Whether ``later`` holds another sort of number than ``early``, as shops do not.
+
+    If the early columns stand ``first``, as targets do, one of the others may be alike.
+    """
+
+    def form(column: pd.Series) -> tuple[bool, ...]:
+        known = column.dropna()
+        whole = not (known % 1).any()
+        chance = whole * (known.value_counts(normalize=True) ** 2).sum()
+        holds = (known.diff() == 0).mean() > chance + 1 / 3  # as a set price does
+        return whole, (known < 0).any(), holds
+
+    if len(early) < TELLING or later.empty:
+        return False
+    forms, size = {form(early[name]) for name in early}, early.abs().mean().min()
+    unlike = [
+        form(own) not in forms or own.max() < size / 10 for _, own in later.items()
+    ]
+    return all(unlike) or (first and sum(unlike) == len(unlike) - 1 > 0)
 
 
 def _ending_early(

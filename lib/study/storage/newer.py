@@ -99,7 +99,7 @@ def _checked(
     y, factor = ready.series, 1.0
     cautions: list[str] = []
     if record := own.record:
-        factor, cautions = match(record.sample, y[~ready.filled], ready.price)
+        factor, cautions = match(record.sample, y[~ready.filled], ready.kind == "price")
         factor *= record.factor
         if y.index[-1] < record.origin:
             raise InputError(

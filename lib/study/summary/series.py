@@ -1,6 +1,5 @@
 """One series' part of a run: its rows, and the figure to act on."""
 
-import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,32 +8,13 @@ from typing import Any, Literal
 import numpy as np
 
 from lib.data import Timeline
+from lib.data.preparing.kinds import SeriesKind
 from lib.evaluation.table import bounds
 
 Columns = dict[str, np.ndarray]
 USUAL_LEVEL = 80  # the interval that is nearest to this is quoted
 # The figure that sums a forecast up. "either" is the average with the total after it.
 Measure = Literal["total", "last", "average", "either"]
-HINTS: tuple[tuple[Measure, str], ...] = (  # the first that fits a name wins
-    (
-        "average",
-        "average avg mean median percent percentage pct ratio rate share occupancy "
-        "temperature temp humidity pressure speed score",
-    ),
-    ("total", "new sold added lost cancelled"),
-    (
-        "last",
-        "price close balance stock inventory level index subscriber subscription "
-        "member follower headcount employee population backlog debt mrr arr",
-    ),
-    (
-        "total",
-        "sale revenue turnover takings income profit spend cost expense amount order "
-        "unit quantity qty count demand volume call visit visitor view pageview click "
-        "booking ticket transaction passenger hire rental shipment signup download "
-        "arrival admission consumption usage kwh rainfall",
-    ),
-)
 YEAR = np.timedelta64(364, "D")  # whole weeks, so that weekdays match
 
 
@@ -119,24 +99,20 @@ class SeriesSummary:
         return value / before - 1
 
 
-def measure(names: Sequence[Hashable], kind: str, negative: bool) -> Measure:
-    """How to sum up a series, by the first of its ``names`` that gives a hint.
+def measure(kind: SeriesKind | None, treated: str, negative: bool) -> Measure:
+    """How to sum up a series of that ``kind``, or else by how it was ``treated``.
 
     Examples
     --------
-    >>> [measure([n], "ordinary", False) for n in ("Members", "NewMembers", "y")]
+    >>> [measure(kind, "ordinary", False) for kind in ("level", "flow", None)]
     ['last', 'total', 'either']
     """
-    if kind == "percent":
+    if treated == "percent":
         return "average"
-    for name in names:
-        words = {w.lower() for w in re.findall("[A-Z]?[a-z]+|[A-Z]+", str(name))}
-        words |= {word.removesuffix("s") for word in words}
-        for found, hints in HINTS:
-            if not words.isdisjoint(hints.split()):
-                return found
-    if kind != "ordinary":
-        return "last" if kind == "price" else "total"
+    if kind:
+        return "total" if kind == "flow" else "last"
+    if treated != "ordinary":
+        return "last" if treated == "price" else "total"
     return "average" if negative else "either"
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from lib.data.preparing.kinds import named_kind
 from lib.evaluation.series import by_series
 from lib.evaluation.table import bounds
 from lib.study.fitted import FittedForecaster
@@ -107,7 +108,11 @@ def _summaries(run: Tables) -> list[SeriesSummary]:
         SeriesSummary(
             name,
             saved.series[name].timeline,
-            measure([saved.column, name], kind, np.nanmin(history[name]["y"]) < 0),
+            measure(
+                named_kind(saved.column) or named_kind(name),
+                kind,
+                np.nanmin(history[name]["y"]) < 0,
+            ),
             saved.levels,
             history[name],
             ahead[name],
