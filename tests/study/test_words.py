@@ -56,6 +56,7 @@ def test_a_stock_gets_its_last_value_and_an_unknown_its_average_then_total(shop)
         ("price", "ordinary", False, "last"),
         ("level", "intermittent", False, "last"),
         ("running-total", "ordinary", False, "last"),
+        ("average", "ordinary", False, "average"),
         ("flow", "ordinary", True, "total"),
         ("flow", "percent", False, "average"),
         (None, "ordinary", True, "average"),

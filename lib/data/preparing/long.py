@@ -19,7 +19,7 @@ from lib.errors import InputError
 
 Data: TypeAlias = pd.Series | pd.DataFrame | Mapping[Hashable, panels.Data]
 UNNAMED = ("y", "value")  # a target so called leaves each series to say what it is
-_PERCENT = re.compile(r"[^\d\s]\s*%[)\]]?$")  # a unit after the name, and not 100%
+_PERCENT = re.compile(r"^%|[^\d\s]\s*%[)\]]?$")  # a unit by the name, and not 100%
 
 
 @dataclass(frozen=True)
@@ -63,12 +63,16 @@ class Long:
         return bool(said and series.between(0, 100).all())
 
     def kind(self, series: pd.Series) -> SeriesKind | None:
-        """What the reader knew ``series`` to be, or its values or its name show."""
-        if known := self.attrs.get("kind"):
+        """What the reader knew ``series`` to be, or its name or its values show.
+
+        Sales that grow steadily from nothing rise as a running total does, so the name
+        comes first.
+        """
+        if known := self.attrs.get("kind") or named_kind(series.name):
             return known
-        if is_running_total(series):
-            return "running-total"
-        return named_kind(series.name) or ("level" if self.is_percent(series) else None)
+        if self.is_percent(series):
+            return "average"
+        return "running-total" if is_running_total(series) else None
 
     def unknown(self, code: int) -> pd.DatetimeIndex | None:
         """The dates on which the file marked a series' value as not known, if any."""

@@ -6,7 +6,7 @@ import pandas as pd
 from lib.checks import label
 from lib.data.calendars.timeline import Timeline
 from lib.data.preparing.kinds import SeriesKind, is_price_like
-from lib.data.preparing.names import meaning
+from lib.data.preparing.names import quoted
 from lib.errors import InputError
 from lib.options import option
 
@@ -59,7 +59,7 @@ def check_splits(
     splits = find_splits(prices.to_numpy())
     if not splits or not is_price_like(prices, kind):
         return
-    unadjusted = kind == "price" and meaning(prices.name) != "adjusted"
+    unadjusted = kind == "price" and quoted(prices.name)[0] != "adjusted"
     if timeline.unit == "month" and timeline.step >= 3:
         unadjusted = False  # a price may well double in a quarter
     for row, ratio in splits.items():

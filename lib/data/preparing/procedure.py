@@ -51,8 +51,8 @@ class Prepared:
     dropped
         Sentences about rows that were left out of the history.
     kind
-        ``flow``, ``level``, ``running-total`` or ``price``, as stated or as its values
-        or its whole name show. None if nothing does.
+        ``flow``, ``level``, ``average``, ``running-total`` or ``price``, as stated or
+        as its values or its whole name show. None if nothing does.
     percent
         Whether it is a share from 0 to 100.
     """
@@ -118,8 +118,9 @@ def prepare(
     allow_jumps
         Accept a move that looks like an unadjusted split.
     kind
-        What the series is: a ``flow`` such as sales, a ``level`` such as subscribers, a
-        ``running-total`` or a ``price``. By default, what its values show.
+        What the series is: a ``flow`` such as sales, a ``level`` such as subscribers,
+        an ``average`` such as a temperature or a rate, a ``running-total`` or a
+        ``price``. By default, what its values show.
 
     Examples
     --------

@@ -107,7 +107,7 @@ def measure(kind: SeriesKind | None, treated: str, negative: bool) -> Measure:
     >>> [measure(kind, "ordinary", False) for kind in ("level", "flow", None)]
     ['last', 'total', 'either']
     """
-    if treated == "percent":
+    if treated == "percent" or kind == "average":
         return "average"
     if kind:
         return "total" if kind == "flow" else "last"
