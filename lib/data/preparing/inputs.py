@@ -14,6 +14,10 @@ from lib.errors import InputError
 from lib.options import option
 
 MAX_KINDS = 20  # of text in one input
+OFTEN = 1 / 3  # of the rows; more blanks than this are no slips of the pen
+USUAL = 1 / 4  # of the past; so many blanks or zeros are how a column says no
+NARROW = 1.5  # the largest over the smallest value of a price that is only adjusted
+WIDE = 10  # and that of amounts such as markdowns, which come down to near 0
 YES = {"yes", "y", "true", "t", "x", "on", "ja", "oui", "si", "sí", "wahr", "1", "1.0"}
 NO = {"no", "n", "false", "f", "none", "off", "nein", "non", "falsch", "0", "0.0", "-"}
 
@@ -107,7 +111,9 @@ def aligned(
 ) -> pd.DataFrame:
     """One series' encoded inputs on its dates, with gaps filled from the past.
 
-    An ``idle`` plan, which is blank throughout, says no however far ahead.
+    An ``idle`` plan, which is blank throughout, says no however far ahead. Before an
+    input's first value there is no past, so it takes its mean, at which it has no
+    effect.
     """
     dates = past.append(future)
     inputs = inputs.dropna(axis=1, how="all")  # one that only other series have
@@ -130,7 +136,10 @@ def aligned(
             + (f"{option('horizon', have)} or " if have else "")
             + f"{option('inputs', 'none')}."
         )
-    return rows.ffill().bfill()
+    rows = rows.ffill()
+    if rows.iloc[0].hasnans:
+        rows = rows.fillna(rows.iloc[: len(past)].mean()).fillna(rows.mean())
+    return rows
 
 
 def _is_numeric(column: pd.Series) -> bool:
@@ -151,7 +160,8 @@ def _is_flag(column: pd.Series, codes: np.ndarray) -> bool:
     """Whether a blank among numbers is a 0, as beside 1s, or between discounts.
 
     Such a column never says 0 and is often blank. So is a price that is written only
-    when it changes, but that stays in a narrow range.
+    when it changes, but that stays in a narrow range. Blanks before the first value may
+    only mean that nobody kept a record, so they count only among widely spread amounts.
     """
     values, filled = column.dropna().astype(float), column.notna()
     if values.isin([0, 1]).all():
@@ -160,10 +170,11 @@ def _is_flag(column: pd.Series, codes: np.ndarray) -> bool:
         return False
     if meaning(column.name) == "promotion":
         return True
-    started = filled.groupby(codes).cummax()
     sizes = values.abs().groupby(codes[filled])
     spread = (sizes.max() / sizes.min()).median()
-    return bool(filled[started].mean() < 2 / 3 and not 1 < spread < 1.5)
+    if spread < WIDE:
+        filled = filled[filled.groupby(codes).cummax()]
+    return bool(1 - filled.mean() > OFTEN and not 1 < spread < NARROW)
 
 
 def _is_planned(column: pd.Series, codes: np.ndarray, plan: np.ndarray) -> bool:
@@ -172,12 +183,12 @@ def _is_planned(column: pd.Series, codes: np.ndarray, plan: np.ndarray) -> bool:
         return False
     if not _is_numeric(column) or _is_flag(column, codes):
         # A blank plan says no, if that is how the past says it.
-        return filled[plan].any() or filled[~plan].mean() < 0.75
+        return filled[plan].any() or 1 - filled[~plan].mean() > USUAL
     if not filled[plan].any():
         return False
     # A sheet's formulas give 0 for months to come, which plans nothing.
     zero = (column.astype(float) == 0).to_numpy()
-    return not zero[plan & filled].all() or zero[~plan].mean() > 0.25
+    return not zero[plan & filled].all() or zero[~plan].mean() > USUAL
 
 
 def _may_be_input(
