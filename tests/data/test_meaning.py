@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from lib.adjusting.traits import describe
-from lib.data import load, prepare, prepare_all, read_table
+from lib.data import load, load_competition, prepare, prepare_all, read_table
+from lib.data.preparing.kinds import is_running_total
 from lib.data.preparing.names import NAMES, meaning
 from lib.errors import InputError
 from lib.study import study
@@ -60,7 +61,7 @@ def misleading(count, seed):
 WEEKS = np.repeat(np.arange(14) % 3, 7)
 FILES = {
     "shops": table(A=sold(200), B=sold(700, 1), C=sold(710, 2), D=sold(2000, 3)),
-    "a shop that closed": table(A=ended(sold(90)), B=sold(700, 1), C=sold(400, 2)),
+    "a shop that closed": table(A=sold(700, 1), B=ended(sold(90)), C=sold(400, 2)),
     "a sum": table(A=sold(90), B=sold(70, 1), C=sold(90) + sold(70, 1)),
     "small counts": table(A=sold(1.5))[sold(1.5) > 0],
     "a plan": table(A=ended(sold(300)), B=4.5 + WEEKS, C=sold(20, 1) / 10),
@@ -104,7 +105,7 @@ def test_nor_does_it_change_the_forecast(read, file):
         ["High Street", "Low Road", "Cathedral Close", "Abbey Close"],
         ["Sales DK", "Sales FI", "Sales NO", "Sales SE"],
         ["Store DK", "Store FI", "Store NO", "Store ID"],
-        ["Market", "Close", "Total", "Y"],
+        ["Market", "Close", "Total", "Z"],
     ],
 )
 def test_shops_are_series_whatever_they_are_called(read, shops):
@@ -258,3 +259,128 @@ def test_a_value_marked_as_missing_is_no_zero(read, mark, known, absent):
         zeros = set(np.flatnonzero(ready.series[:97] == 0))
         assert zeros == {*absent, *([10, 50] if known else [])}
         assert known or (ready.filled.sum(), len(ready.series)) == (2, 97)
+
+
+@pytest.mark.parametrize("rows", [12, 250])
+@pytest.mark.parametrize(
+    ("form", "column"),
+    [("Close {}", "Close"), ("{}.Close", "Close"), ("{} Adj Close", "Adj Close")],
+)
+def test_closes_alone_are_named_by_their_symbols(read, walk, form, column, rows):
+    closes = {form.format(s): walk(rows, n) for n, s in enumerate(["AAPL", "MSFT"])}
+    found = read(pd.DataFrame(closes).rename_axis("Date").reset_index())
+    assert (found.column, names(found)) == (column, ["AAPL", "MSFT"])
+
+
+def test_shops_in_two_closes_stay_shops(read):
+    shops = {"Cathedral Close": sold(300) + 0.5, "Abbey Close": sold(200, 1) + 0.5}
+    assert names(read(table(**shops))) == list(shops)
+    assert one(read(table(**shops).iloc[:, :2]).data).kind is None
+
+
+def like(*header, early=0, rows=7, season=0):
+    """Columns of like numbers, of which one ends some ``rows`` early."""
+    columns = [sold(600, n) + season * (DAYS.dayofweek > 4) for n in range(len(header))]
+    columns[early] = np.where(np.arange(98) < 98 - rows, columns[early], np.nan)
+    return table(**dict(zip(header, columns, strict=True)))
+
+
+@pytest.mark.parametrize(
+    ("frame", "target"),
+    [
+        (like("Units shipped", "TV spend", "Radio spend", rows=1), "Units shipped"),
+        (like("Colis", "Affichage", "Presse"), "Colis"),
+        (like("Colis (EUR)", "Affichage (EUR)", "Presse (EUR)"), "Colis (EUR)"),
+        (like("Werbung TV", "Werbung Radio", "Menge", early=2), "Menge"),
+        (like("Rain mm", "Discharge", early=1), "Discharge"),
+    ],
+)
+def test_like_numbers_that_run_on_are_a_plan(read, frame, target):
+    found = read(frame)
+    assert found.column == target and found.data.shape[1] == frame.shape[1]
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        like("North", "South", "East", rows=2),
+        like("Store 1", "Store 2", "Store 3"),
+        like("1001", "1002", "1003"),
+        like(*"ABCDEF"),
+        like("North", "South", early=1, season=300),
+    ],
+)
+def test_a_shop_that_is_late_or_closed_has_no_plan(read, frame):
+    assert names(read(frame)) == list(frame)[1:]
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [like(*"ABC", season=300), like(*"ABC", rows=50), like("B", "A", early=1)],
+)
+def test_what_may_be_a_plan_or_a_closed_shop_is_refused(read, frame):
+    with pytest.raises(InputError, match="column=.*inputs='none'"):
+        read(frame)
+    assert names(read(frame, inputs=["none"])) == list(frame)[1:]
+    assert "B" in read(frame, column="A").data
+
+
+def test_no_later_value_is_copied_back_over_an_inputs_first_rows(read):
+    begun = np.where(np.arange(98) < 60, np.nan, 1)
+    amounts = np.random.default_rng(0).exponential(5000, 98).round(2)
+    frame = table(Pies=ended(sold(300)), MarkDown1=begun * amounts, P=begun * 9 + WEEKS)
+    inputs = one(read(frame).data).inputs
+    assert not inputs["MarkDown1"][:60].any()
+    assert inputs["P"][:60].tolist() == pytest.approx([frame.P[60:91].mean()] * 60)
+
+
+@pytest.mark.parametrize("name", ["Temperature", "Temp °C", "Rate", "% full", "Mean"])
+def test_rates_and_temperatures_are_averages(name):
+    ready = one(pd.Series(sold(2), DAYS, name=name)[sold(2) > 0])
+    assert ready.kind == "average" and ready.series.min() > 0
+
+
+@pytest.mark.parametrize("name", ["River flow", "Kontostand", "AAPL Adj Close"])
+def test_only_an_unadjusted_market_price_is_refused_for_halving(walk, name):
+    halved = walk(250) / np.repeat([1, 2], 125)
+    assert "kept as it is" in prepare(halved.rename(name)).notes[-1]
+    with pytest.raises(InputError, match="split"):
+        prepare(halved.rename("AAPL Close"))
+
+
+def test_a_target_may_be_called_capital_y(read):
+    found = read(table(X=sold(300), Y=sold(300, 1)))
+    assert found.column == "Y" and "'X'" in found.left_out[0]
+
+
+@pytest.mark.parametrize(
+    "label",
+    [{"Bon": 5000 + np.arange(294) // 2}, {"PatientID": np.arange(294) * 37 % 90}],
+)
+def test_the_numbers_of_sales_are_not_added_up(read, label):
+    till = pd.DataFrame({"Date": DAYS.repeat(3), **label})
+    assert set(read(till, sum_by="day").data["y"]) == {3}
+    assert set(read(till.assign(Paid=2.5), sum_by="day").data["y"]) == {7.5}
+
+
+def test_days_of_growing_sales_are_added_up(read):
+    assert read(table(Pies=sold(2).cumsum()), sum_by="week").column == "Pies"
+
+
+def test_subtotals_are_left_out_if_they_are_sums(read):
+    shops = {"East/A": sold(90), "East/B": sold(70, 1), "West/C": sold(50, 2)}
+    totals = {"East/Total": sold(90) + sold(70, 1), "West/Total": sold(50, 2)}
+    totals["Total/Total"] = sum(shops.values())
+    assert names(read(table(**shops, **totals))) == list(shops)
+    assert names(read(table(**shops, **{"Total sales": totals["Total/Total"]}))) == [
+        *shops
+    ]
+
+
+@pytest.mark.parametrize(("rows", "freq"), [("yearly", "YS"), ("quarterly", "QS")])
+def test_what_grows_steadily_is_no_running_total(rows, freq):
+    whole = load_competition("M3", rows)
+    for _, y in whole.groupby("unique_id")["y"]:
+        dates = pd.date_range("1950", periods=len(y), freq=freq)
+        assert not is_running_total(y.set_axis(dates))
+    assert prepare(pd.Series(sold(9).cumsum(), DAYS, name="Sales")).kind == "flow"

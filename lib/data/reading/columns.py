@@ -117,11 +117,11 @@ def some_values(
 
     There are none for a very wide table, whose columns can only be series.
     """
-    if not 1 < others.shape[1] <= SAMPLE:
+    if others.shape[1] > SAMPLE:
         return pd.DataFrame()
     rows = np.flatnonzero(codes == np.bincount(codes).argmax())
-    rows = rows[np.argsort(dates[rows])][-LATEST:]
-    values = pd.DataFrame(np.nan, range(len(rows)), of_numbers(others))
+    rows = rows[np.argsort(dates[rows], kind="stable")][-LATEST:]
+    values = pd.DataFrame(np.nan, dates[rows], of_numbers(others))
     for name in values:
         cells = stripped(others[name].iloc[rows])
         with suppress(InputError):  # it is raised again if the column is used
@@ -142,7 +142,12 @@ def named_close(others: pd.DataFrame) -> list[str]:
 
 def usual_target(others: pd.DataFrame) -> list[str]:
     """The close, else ``y``, if there is such a column."""
-    return named_close(others) or [name for name in others if name == "y"]
+    return named_close(others) or called_y(others)
+
+
+def called_y(others: pd.DataFrame) -> list[str]:
+    """The column named ``y``, in either case, if there is one."""
+    return ["y"] if "y" in others else [name for name in others if key(name) == "y"]
 
 
 def no_target(numeric: list[str], names: Iterable[str]) -> InputError:
@@ -161,7 +166,7 @@ def no_target(numeric: list[str], names: Iterable[str]) -> InputError:
 def _counts_rows(table: pd.DataFrame, name: str) -> bool:
     """Whether a column is the row number that pandas and R write."""
     labelled = meaning(name) in ("row", *LABELS)
-    if not labelled and (name != table.columns[0] or len(table) < TELLING):
+    if not labelled and len(table) < TELLING:
         return False
     numbers = pd.to_numeric(table[name].head(SAMPLE), errors="coerce").dropna()
     steps = numbers.diff().dropna()

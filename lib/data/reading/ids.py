@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 
 from lib.data.limits import check_size
-from lib.data.preparing.names import LABELS, key, meaning
+from lib.data.preparing.names import LABELS, TOTALS, key, meaning
 from lib.data.reading.numbers import is_number
 from lib.data.reading.shapes import first_rows
 from lib.data.reading.table import mostly, sample, stripped
 
 REPEATS = 0.05  # of the rows, the most that may repeat a date within their series
+ROUNDING = 0.01  # how far a total may be from its parts, which were rounded
+AGREEING = 0.8  # of the dates, as a few totals are typed in or corrected by hand
+EXACT = 10  # repeats that each further label must settle, if it leaves none
 
 
 def find_ids(others: pd.DataFrame, dates: np.ndarray, target: bool) -> list[str]:
@@ -46,7 +49,7 @@ def find_ids(others: pd.DataFrame, dates: np.ndarray, target: bool) -> list[str]
                 finer = _joint(groups, kinds[name])
                 gain, cost = left - _repeats(days, finer), finer.max() - groups.max()
                 # Among measurements, two on one date would be the same now and then.
-                exact = gain == left >= 10 * cost and fresh.all()
+                exact = gain == left >= EXACT * cost and fresh.all()
                 if gain >= 1.5 * cost > 0 and (
                     name not in doubtful or exact or _are_series(days, finer)
                 ):
@@ -73,21 +76,27 @@ def series_names(ids: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
 def find_totals(data: pd.DataFrame, names: list[str]) -> dict[int, str]:
     """The series that are named as a total and are the ``sum`` or ``mean`` of the rest.
 
-    ``data`` has ``ds``, ``y`` and each row's ``code``, a place in ``names``.
+    ``data`` has ``ds``, ``y`` and each row's ``code``, a place in ``names``. The rest
+    of ``East/Total`` are the other series in ``East``, or else all the others.
     """
-    named = np.array(["total" in map(meaning, name.split("/")) for name in names])
-    if not named.any():
+    labels = [set(name.split("/")) for name in names]
+    totals = {label for label in set().union(*labels) if meaning(label) in TOTALS}
+    if not totals:
         return {}
-    rows = data[data["y"].fillna(0) != 0]
-    own, parts = rows[named[rows["code"]]], data[~named[data["code"]]]
-    if parts["code"].nunique() < 2:
-        return {}
+    rows, values = data.groupby("code").indices, data.set_index("ds")["y"]
+    plain = [code for code in rows if not labels[code] & totals]
     found: dict[int, str] = {}
-    for how in "mean", "sum":
-        whole = parts.groupby("ds")["y"].agg(how).reindex(own["ds"])
-        agrees = pd.Series(np.isclose(own["y"], whole, rtol=0.01))
-        shares = agrees.groupby(own["code"].to_numpy()).mean()
-        found |= dict.fromkeys(shares.index[shares > 0.8], how)
+    for code in sorted(set(rows) - set(plain)):
+        group = labels[code] - totals
+        within = [other for other in plain if group and group <= labels[other]]
+        own = values.iloc[rows[code]].dropna().loc[lambda y: y != 0]
+        if own.empty or not (within or len(plain) > 1):
+            continue
+        parts = values.iloc[np.concatenate([rows[other] for other in within or plain])]
+        for how in "mean", "sum":
+            whole = parts.groupby("ds").agg(how).reindex(own.index)
+            if np.isclose(own, whole, rtol=ROUNDING).mean() > AGREEING:
+                found[code] = how
     return found
 
 

@@ -12,7 +12,7 @@ from lib.data.limits import check_size
 from lib.data.preparing.counts import SMALL
 from lib.data.preparing.inputs import input_names
 from lib.data.preparing.kinds import SeriesKind, check_kind
-from lib.data.preparing.names import LABELS, key, meaning
+from lib.data.preparing.names import key, quoted
 from lib.data.reading import across, numbers
 from lib.data.reading.cells import Cells, read_cells
 from lib.data.reading.columns import (
@@ -47,7 +47,7 @@ from lib.data.reading.rows import (
 from lib.data.reading.shapes import only, quote
 from lib.data.reading.sums import PERIODS, summed
 from lib.data.reading.table import SAMPLE, stripped
-from lib.data.reading.targets import find_targets
+from lib.data.reading.targets import find_amounts, find_targets
 from lib.data.reading.workbooks import check_stored
 from lib.errors import InputError
 from lib.options import option
@@ -269,8 +269,7 @@ class _Reader:
                 f"forecast ({option('kind', 'flow')} says that it is not)",
             )
         elif sums:
-            numeric = [n for n in candidates(others) if meaning(n) not in LABELS]
-            if not (found := usual_target(others) or numeric):
+            if not (found := usual_target(others) or find_amounts(others, values)):
                 return []
         else:
             said = None if inputs is None else bool(inputs)
@@ -393,8 +392,7 @@ class _Reader:
         self.codes = np.arange(len(targets)).repeat(len(rows))
         column = "Value"
         if self.closes:
-            field = "".join(targets[0].rsplit(self.names[0], 1))
-            column = "Adj Close" if meaning(field) == "adjusted" else "Close"
+            column = "Adj Close" if quoted(targets[0])[0] == "adjusted" else "Close"
         rows = np.tile(rows, len(targets))
         text = pd.Series(cells, self.others.index[rows], dtype=object, name=column)
         return column, rows, stripped(text)

@@ -1,58 +1,55 @@
 """Recognise a file of market prices, and find its closes."""
 
-import re
 from itertools import permutations
 
 import numpy as np
 import pandas as pd
 
 from lib.data.preparing.kinds import FEWEST_ROWS, is_price_like
-from lib.data.preparing.names import CLOSES, meaning
+from lib.data.preparing.names import CLOSES, FIELDS, meaning, quoted
 from lib.data.reading.columns import named_close
 
-_FIELDS = (*CLOSES, "quote")
 # Among more columns or fewer rows, series that move together form bars by chance.
 MOST_COLUMNS, FEWEST_BARS = 12, 40
+ALWAYS = 0.99  # of the rows, as real files have a bad bar now and then
+ROAMS = 0.15  # of a bar's span, the least that an open or a close moves within it
 
 
 def find_closes(others: pd.DataFrame, values: pd.DataFrame) -> dict[str, str]:
     """The columns of closing prices, if any, each with the name of its series."""
     if named := named_close(others):
         own = values.get(named[0], pd.Series()).dropna()
-        beside = any(meaning(name) in _FIELDS for name in others if name not in named)
+        beside = any(meaning(name) in FIELDS for name in others if name not in named)
         if beside or len(own) < FEWEST_ROWS or is_price_like(own):
             return {name: name for name in named}
-    return _by_symbol(list(others)) or {name: name for name in _by_bars(values)}
+    return _by_symbol(list(others), values) or {name: name for name in _by_bars(values)}
 
 
-def _by_symbol(names: list[str]) -> dict[str, str]:
+def _by_symbol(names: list[str], values: pd.DataFrame) -> dict[str, str]:
     """The closes of a header that gives the same fields for each symbol.
 
-    Examples
-    --------
-    >>> _by_symbol(["Close AAPL", "Volume AAPL", "Close MSFT", "Volume MSFT"])
-    {'Close AAPL': 'AAPL', 'Close MSFT': 'MSFT'}
-    >>> _by_symbol(["Cathedral Close", "Abbey Close", "High Street"])
-    {}
+    If the close is the only field, as in ``Cathedral Close, Abbey Close``, the values
+    must be those of prices.
     """
-    fields = {name: field for name in names if (field := _field(name))}
-    symbols = {symbol for _, symbol in fields.values()}
-    if len(fields) <= len(names) / 2 or len(fields) < 1.5 * len(symbols):
-        return {}
+    fields = {name: field for name in names if (field := quoted(name))[1]}
     adjusted, plain = (
         {name: symbol for name, (what, symbol) in fields.items() if what == wanted}
         for wanted in CLOSES
     )
-    return adjusted or plain
+    closes = adjusted or plain
+    if len(closes) == len(names):
+        prices = sum(_may_be_price(own.dropna()) for _, own in values.items())
+        return closes if prices >= values.shape[1] / 2 else {}
+    symbols = {symbol for _, symbol in fields.values()}
+    several = len(fields) - len(symbols) >= len(symbols) / 2  # for most symbols
+    return closes if several and len(fields) > len(names) / 2 else {}
 
 
-def _field(name: str) -> tuple[str | None, str] | None:
-    """What ``Adj Close AAPL`` or ``AAPL.Close`` holds, and its symbol."""
-    cuts = [(name[: m.start()], name[m.end() :]) for m in re.finditer("[ ._-]+", name)]
-    for field, symbol in [*cuts[::-1], *(cut[::-1] for cut in cuts)]:
-        if meaning(field) in _FIELDS:
-            return meaning(field), symbol
-    return None
+def _may_be_price(values: pd.Series) -> bool:
+    """Whether ``values`` wander and, if they are too few to be sure, are not whole."""
+    if len(values) < FEWEST_BARS and not (values % 1).any():
+        return False
+    return len(values) < FEWEST_ROWS or is_price_like(values)
 
 
 def _by_bars(values: pd.DataFrame) -> list[str]:
@@ -67,7 +64,7 @@ def _by_bars(values: pd.DataFrame) -> list[str]:
     if len(cells) < FEWEST_BARS:
         return []
     rows = cells.to_numpy()
-    above = (rows[:, :, None] >= rows[:, None, :]).mean(axis=0) >= 0.99
+    above = (rows[:, :, None] >= rows[:, None, :]).mean(axis=0) >= ALWAYS
     np.fill_diagonal(above, False)
     closes = set()
     for high, low in zip(*above.nonzero(), strict=True):
@@ -75,12 +72,12 @@ def _by_bars(values: pd.DataFrame) -> list[str]:
         inside = [
             column
             for column in np.flatnonzero(above[high] & above[:, low])
-            if _gap(rows[:, column] - rows[:, low]) > 0.15 * span
+            if _gap(rows[:, column] - rows[:, low]) > ROAMS * span
         ]
         for start, end in permutations(inside, 2):
             opened, closed = rows[:, start], rows[:, end]
             by_day = np.median(np.abs(closed - opened))
-            if _gap(opened, closed) < min(by_day, 0.5 * _gap(closed, opened)):
+            if _gap(opened, closed) < min(by_day, _gap(closed, opened) / 2):
                 closes.add(end)
     return list(cells.columns[sorted(closes)])
 

@@ -1,18 +1,29 @@
 """Decide whether a table's columns of numbers are many series, or one with its plan."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
+from lib.data.preparing.inputs import OFTEN
 from lib.data.preparing.names import LABELS, meaning
 from lib.data.preparing.upcoming import in_future
-from lib.data.reading.columns import TELLING, candidates, listed
+from lib.data.reading.columns import TELLING, called_y, candidates, listed
 from lib.data.reading.numbers import are_missing
 from lib.data.reading.parts import YEAR, is_part
 from lib.data.reading.table import SAMPLE, key
+from lib.errors import InputError
 from lib.options import option
 
 _DRIVERS = ("price", "weather", "promotion", "input")  # as ``names`` has them
-SLOW = 3  # the most that a slow seller's median may be
+SLOW = 3  # the most that a slow seller's upper quartile may be
+LATE = 2  # rows that a shop may lag behind the others
+MOST_INPUTS = 4  # that are all like their target; more such columns are series
+TOGETHER = 0.5  # the correlation of the changes in shops that share a season
+SETTINGS = 5  # the most depths of discount that a promotion has
+SMALLER = 10  # times; a column so far below the target is in another unit
+SERIAL = 0.99  # the rank correlation of a serial number with time
+_ID = re.compile(r"([\W_](?i:id)|[a-z]I[Dd])$")
 
 
 def find_targets(
@@ -27,8 +38,8 @@ def find_targets(
 
     ``values`` are from ``some_values``. ``inputs`` is whether any were asked for.
     """
-    if "y" in others:
-        return ["y"], {}
+    if found := called_y(others):
+        return found, {}
     numeric = candidates(others)
     if len(numeric) < 2:
         return numeric or list(others.columns[: others.shape[1] == 1]), {}
@@ -43,18 +54,22 @@ def find_targets(
     # Among very many, some end early by chance.
     if len(series) < 2 or (len(series) > SAMPLE and not inputs):
         return series, why
-    ended = _ending_early(others[numeric], codes, dates)
-    later = [name for name in numeric if name not in ended]
-    early = [n for n in series if n in ended and meaning(n) not in _DRIVERS]
-    named = [meaning(name) for name in later]
-    if early and (
+    lags = _lags(others[numeric], codes, dates)
+    later = [name for name in numeric if not lags[name]]
+    early = [n for n in series if lags[n] and meaning(n) not in _DRIVERS]
+    if not early:
+        return series, why
+    if (
         inputs
         or any(name in settings or meaning(name) in _DRIVERS for name in later)
-        or ("flow" in map(meaning, early) and "flow" not in named)
+        or ("flow" in map(meaning, early) and "flow" not in map(meaning, later))
         or (inputs is None and len(series) == 2 and early == series[:1])
         or _runs_into_future(others[later], dates)
-        or _are_unlike(
-            values.filter(early), values.filter(later), early[0] == series[0]
+        or _are_unlike(values.filter(early), values.filter(later))
+        or (
+            inputs is None
+            and lags[early].min() == lags[early].max() > LATE
+            and _is_plan(early, later, values.filter(series))
         )
     ):
         return early, why
@@ -64,6 +79,56 @@ def find_targets(
             f"if they are its plan, choose it with {option('column')}."
         )
     return series, why
+
+
+def find_amounts(others: pd.DataFrame, values: pd.DataFrame) -> list[str]:
+    """The columns of a row for each sale that can be added up, as no label can."""
+    gaps = values.index.diff()[1:]
+    # Sales share a date or come at odd times, unlike the rows of a growing series.
+    sales = values.index.has_duplicates or gaps.nunique() >= TELLING
+
+    def is_label(name: str) -> bool:
+        own = values.get(name, pd.Series()).dropna()
+        if (own % 1).any():
+            return False
+        serial = sales and own.nunique() >= TELLING
+        serial = serial and np.corrcoef(own.rank(), range(len(own)))[0, 1] > SERIAL
+        return bool(serial or _ID.search(name))
+
+    numeric = [name for name in candidates(others) if meaning(name) not in LABELS]
+    return [name for name in numeric if not is_label(name)]
+
+
+def _is_plan(early: list[str], later: list[str], values: pd.DataFrame) -> bool:
+    """Whether like numbers that run on for several rows are a plan, and not shops.
+
+    A target stands first, beside a few inputs that are as old as it is. Shops are
+    named alike, open at different times, rise and fall together, and may have closed
+    long ago.
+    """
+    if values.empty or not later or _shared_words([*early, *later]):
+        return False
+    first, last = list(values) == early + later, list(values) == later + early
+    if (first or last) and len(later) > 1 and _shared_words(later):
+        return True
+    ragged = (values.isna().cummin().sum() > LATE).any()
+    if ragged or len(later) > MOST_INPUTS or not (first or values.shape[1] == 2):
+        return False
+    together = (values.diff().corr()[early[0]] > TOGETHER).all()
+    doubtful = together or values[early[0]].isna().mean() > OFTEN
+    if first == doubtful:
+        raise InputError(
+            f"The values of {listed(early)} end before those of {listed(later)}. If "
+            f"those are a plan, choose the target with {option('column')}; if each "
+            f"column is a series, use {option('inputs', 'none')}."
+        )
+    return first
+
+
+def _shared_words(names: list[str]) -> set[str]:
+    """What names have in common, such as ``Store`` or a number, apart from a unit."""
+    plain = (re.sub(r"\d+", " 0 ", re.sub(r"\(.*\)", "", name)) for name in names)
+    return set.intersection(*(set(re.findall(r"[^\W_]+", n.casefold())) for n in plain))
 
 
 def _labels(
@@ -100,8 +165,9 @@ def _settings(
         on = values[name][values[name].fillna(0) != 0]
         if _is_flag(others[name]):
             return 0 < len(on) < len(values) and len(values) >= TELLING
-        few = on.nunique() <= min(5, len(on) / 3) and 1 not in on.to_numpy()
-        return few and 0 < len(on) < len(values) * 2 / 3
+        # Each depth comes again and again, and a count would sometimes be 1.
+        few = on.nunique() <= min(SETTINGS, len(on) / 3) and 1 not in on.to_numpy()
+        return few and len(on) > 0 and 1 - len(on) / len(values) > OFTEN
 
     named = {
         name
@@ -120,32 +186,31 @@ def _is_flag(column: pd.Series) -> bool:
     return {cell.strip() for cell in column.unique()} <= {"0", "1", "0.0", "1.0", ""}
 
 
-def _are_unlike(early: pd.DataFrame, later: pd.DataFrame, first: bool) -> bool:
-    """Whether ``later`` holds another sort of number than ``early``, as shops do not.
-
-    If the early columns stand ``first``, as targets do, one of the others may be alike.
-    """
+def _are_unlike(early: pd.DataFrame, later: pd.DataFrame) -> bool:
+    """Whether ``later`` holds another sort of number than ``early``, unlike shops."""
 
     def form(column: pd.Series) -> tuple[bool, ...]:
         known = column.dropna()
         whole = not (known % 1).any()
         chance = whole * (known.value_counts(normalize=True) ** 2).sum()
-        holds = (known.diff() == 0).mean() > chance + 1 / 3  # as a set price does
+        holds = (known.diff() == 0).mean() > chance + OFTEN  # as a set price does
         return whole, (known < 0).any(), holds
 
     if len(early) < TELLING or later.empty:
         return False
     forms, size = {form(early[name]) for name in early}, early.abs().mean().min()
-    unlike = [
-        form(own) not in forms or own.max() < size / 10 for _, own in later.items()
-    ]
-    return all(unlike) or (first and sum(unlike) == len(unlike) - 1 > 0)
+    return all(
+        form(own) not in forms or own.max() < size / SMALLER for _, own in later.items()
+    )
 
 
-def _ending_early(
+def _lags(
     numbers: pd.DataFrame, codes: np.ndarray, dates: pd.DatetimeIndex
-) -> list[str]:
-    """The columns that stop before others do. Zeros for dates to come do not count."""
+) -> pd.Series:
+    """How many rows before the last each column ends, in most series.
+
+    Zeros for dates to come do not count.
+    """
     cells = numbers.to_numpy()
     filled = ~are_missing(pd.Series(cells.ravel())).reshape(cells.shape)
     ahead = in_future(dates, np.ones(len(dates), bool), [])
@@ -154,8 +219,8 @@ def _ending_early(
     filled[ahead] &= ~zeros
     ranks = pd.factorize(dates, sort=True)[0]
     last = pd.DataFrame(np.where(filled, ranks[:, None], -1)).groupby(codes).max()
-    early = last.lt(last.max(axis=1), axis=0).mean() > 0.5
-    return list(numbers.columns[early.to_numpy()])
+    lags = last.rsub(last.max(axis=1), axis=0).quantile(0.5, interpolation="lower")
+    return lags.set_axis(numbers.columns)
 
 
 def _runs_into_future(later: pd.DataFrame, dates: pd.DatetimeIndex) -> bool:
