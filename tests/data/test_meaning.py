@@ -384,3 +384,8 @@ def test_what_grows_steadily_is_no_running_total(rows, freq):
         dates = pd.date_range("1950", periods=len(y), freq=freq)
         assert not is_running_total(y.set_axis(dates))
     assert prepare(pd.Series(sold(9).cumsum(), DAYS, name="Sales")).kind == "flow"
+
+
+def test_spending_with_a_gap_is_still_a_series(read):
+    frame = table(Income=sold(900), Spend=np.where(DAYS[9] == DAYS, np.nan, sold(800)))
+    assert names(read(frame)) == ["Income", "Spend"]

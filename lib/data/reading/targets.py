@@ -173,7 +173,7 @@ def _settings(
         name
         for name in numeric
         if (meaning(name) in _DRIVERS and _is_flag(others[name]))
-        or (meaning(name) == "promotion" and (others[name] == "").any())
+        or (meaning(name) == "promotion" and (others[name] == "").mean() > OFTEN)
     }
     if values.empty:
         return named
