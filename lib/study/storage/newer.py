@@ -117,7 +117,7 @@ def _checked(
     y, factor = ready.series, 1.0
     cautions: list[str] = []
     if record := own.record:
-        factor, cautions = match(record.sample, y[~ready.filled], ready.price)
+        factor, cautions = match(record.sample, y[~ready.filled], ready.kind == "price")
         factor *= record.factor
         end = y.index[~ready.filled][-1]
         if end < record.origin or y.index[-1] < own.last_seen:
