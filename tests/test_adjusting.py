@@ -22,7 +22,7 @@ def test_the_year_is_put_back_only_for_a_model_that_never_saw_it():
     year = 100 + 40 * np.sin(np.arange(800) * 2 * np.pi / 365)
     y = pd.Series(year * NOISE, DAYS)[:740]
     following, flat = (
-        Adjusted(SeasonalMedian(1, 5), form, column="Sales").fit(y, 60).predict(y)[0]
+        Adjusted(SeasonalMedian(1, 5), form, kind="flow").fit(y, 60).predict(y)[0]
         for form in ("deseasonalised", "adjusted")
     )
     assert following == pytest.approx(year[740:], rel=0.05) and not np.ptp(flat)

@@ -19,7 +19,7 @@ from lib.data import Timeline
 from lib.data.calendars.holidays import NAME as HOLIDAYS
 from lib.data.calendars.holidays import _periods as period_days
 from lib.data.preparing import upcoming
-from lib.data.preparing.kinds import named_kind
+from lib.data.preparing.kinds import SeriesKind
 from lib.data.preparing.tidying import local_dates
 from lib.effects import Effects, slots
 from lib.saving import Saved
@@ -39,6 +39,7 @@ class Adjustment(Saved):
 
     timeline: Timeline
     as_is: bool = False
+    kind: SeriesKind | None = None
     traits: Traits = field(default_factory=Traits)
     effects: Effects = field(default_factory=Effects)
     year: YearShape | None = None  # in logs if the traits have a power
@@ -46,25 +47,21 @@ class Adjustment(Saved):
     moments: Moments = field(default_factory=dict)  # see `with_moments`
 
     def fit(
-        self,
-        history: pd.DataFrame,
-        column: str,
-        pooled: YearShape | None,
-        country: str | None = None,
+        self, history: pd.DataFrame, pooled: YearShape | None, country: str | None
     ) -> Self:
         """Learn from ``history``. ``pooled`` is the yearly shape of older series."""
         y, inputs = self._parts(history, len(history) - 1, 0)
-        season = regression_season(self.timeline)
+        y, season = self._flow(y), regression_season(self.timeline)
         effects = Effects.fit(y, inputs, season, self.timeline, country)
         times, plus = effects.at(inputs)
-        y, closes = _without(y, (times, plus)).rename(column), not times.all()
-        kind = named_kind(column)
-        own = replace(
-            self, traits=describe(y, self.timeline, closes, kind), effects=effects
-        )
+        y, closes = _without(y, (times, plus)), not times.all()
+        # A river wanders as a price does, but the rain foretells its moves.
+        kind = self.kind or ("level" if effects.clear else None)
+        traits = describe(y, self.timeline, closes, kind)
+        own = replace(self, traits=traits, effects=effects)
         values, repairs = own._cleaned(y, period_incomplete=False)
         if repairs:
-            y = pd.Series(values, y.index, name=column)
+            y = pd.Series(values, y.index)
             own = replace(own, traits=describe(y, self.timeline, closes, kind))
         if own.traits.kind == "price" or follows_year(self.timeline, len(y)):
             return own
@@ -76,7 +73,7 @@ class Adjustment(Saved):
         """The series from each of ``rows``, using no value after that row."""
         observed, inputs = self._parts(data, rows[-1], horizon)
         dates, effects = inputs.index, self.effects.at(inputs)
-        y, year = _without(observed, effects), self._year(dates)
+        y, year = _without(self._flow(observed), effects), self._year(dates)
         taken = rows_in_year(self.timeline) if self.year else None
         seasons = tuple(season for season in self.traits.seasons if season != taken)
         remaining = replace(self.traits, seasons=seasons)
@@ -109,13 +106,16 @@ class Adjustment(Saved):
             traits=self.traits,
             rows=rows,
             vintages=vintages[::-1],
-            repairs=[_in_own_units(repair, observed, effects) for repair in repairs],
+            repairs=[
+                self._in_own_units(repair, observed, effects) for repair in repairs
+            ],
             noise=np.array(noises[::-1]),
             bounds=self._bounds(observed.to_numpy(), rows),
             inputs=inputs,
             effects=effects,
             year=year,
             moments=self.moments,
+            totals=observed.to_numpy()[rows, None] if self._accumulates else None,
         )
 
     def with_moments(self, history: AdjustedHistory) -> Self:
@@ -161,6 +161,22 @@ class Adjustment(Saved):
         y = pd.Series(values[: last + 1, known.argmin()], dates[: last + 1])
         return y, pd.DataFrame(values[rows][:, known], dates, columns)
 
+    @property
+    def _accumulates(self) -> bool:
+        return self.kind == "running-total"
+
+    def _flow(self, y: pd.Series) -> pd.Series:
+        """What is modelled: for a running total, the amount added in each row."""
+        return y.diff().bfill(limit=1).fillna(0) if self._accumulates else y
+
+    def _in_own_units(self, repair: Repair, y: pd.Series, effects: Linear) -> Repair:
+        if repair.kind == "shift":
+            return repair
+        was, row = y.iloc[repair.row], repair.row
+        now = repair.now * effects[0][row] + effects[1][row]
+        before = was - self._flow(y).iloc[row] if self._accumulates else 0
+        return replace(repair, was=was, now=before + now)
+
     def _cleaned(
         self, y: pd.Series, period_incomplete: bool
     ) -> tuple[np.ndarray, list[Repair]]:
@@ -186,6 +202,8 @@ class Adjustment(Saved):
         """0 for what was never negative, and 100 for what was never above it."""
         least, most = (f.accumulate(y)[rows, None] for f in (np.minimum, np.maximum))
         ceiling = np.where(most <= 100, 100, np.inf)
+        if self._accumulates:  # it cannot fall
+            return y[rows, None], ceiling
         return np.where(least >= 0, 0, -np.inf), ceiling
 
 
@@ -218,10 +236,3 @@ def _with_outliers(cleaned: np.ndarray, repairs: list[Repair]) -> np.ndarray:
     for repair in (repair for repair in outliers if low <= repair.was <= high):
         values[repair.row] += repair.was - repair.now
     return values
-
-
-def _in_own_units(repair: Repair, y: pd.Series, effects: Linear) -> Repair:
-    if repair.kind == "shift":
-        return repair
-    now = repair.now * effects[0][repair.row] + effects[1][repair.row]
-    return replace(repair, was=y.iloc[repair.row], now=now)

@@ -15,6 +15,7 @@ from lib.adjusting.year import pooled_year_shape
 from lib.checks import checked_frame
 from lib.data import Timeline
 from lib.data.calendars.spacing import infer_timeline
+from lib.data.preparing.kinds import SeriesKind, check_kind
 from lib.data.preparing.tidying import local_dates
 from lib.errors import InputError
 from lib.forecaster import Forecaster, Request, name_of
@@ -48,8 +49,9 @@ class Adjusted(Forecaster):
         Keep outliers and level shifts in.
     timeline
         By default it is worked out from each series' dates.
-    column
-        What the target is called, which helps to tell a price from sales.
+    kind
+        What the series are; see :func:`lib.data.prepare`. Of a running total, the model
+        reads and forecasts the steps.
     country
         Whose public holidays, and the days around them, may have effects.
 
@@ -68,7 +70,7 @@ class Adjusted(Forecaster):
     known: Sequence[str] = ()
     as_is: bool = False
     timeline: Timeline | None = None
-    column: str = "y"
+    kind: SeriesKind | None = None
     country: str | None = None
 
     is_global = True  # young series borrow the yearly shape of older ones
@@ -83,6 +85,7 @@ class Adjusted(Forecaster):
             raise InputError("Give the known columns to Adjusted, not to its model.")
         if self.form not in get_args(Form):
             raise InputError(f"No form {self.form!r}; choose from {get_args(Form)}.")
+        check_kind(self.kind)
 
     @property
     def reads(self) -> int:
@@ -109,9 +112,9 @@ class Adjusted(Forecaster):
             with naming(name, len(histories) > 1):
                 dates = local_dates(history.index, [])
                 timeline = self.timeline or infer_timeline(dates)
-                blank = Adjustment(timeline, self.as_is)
+                blank = Adjustment(timeline, self.as_is, self._kind_of(name))
                 own = self._columns_of(history, name)
-            fit = partial(blank.fit, own, self.column, pooled, self.country)
+            fit = partial(blank.fit, own, pooled, self.country)
             calls.append((name, partial(_fit, fit, own, self.horizon)))
         adjustments, adjusted = zip(*_by_series(calls), strict=True)
         self.adjustments = dict(zip(histories, adjustments, strict=True))
@@ -144,6 +147,9 @@ class Adjusted(Forecaster):
 
     def _predict(self, data: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
         return self._forecast_all("_predict", [(data, rows)])[0]
+
+    def _kind_of(self, name: Hashable) -> SeriesKind | None:
+        return self.kind
 
     def _which(self, name: Hashable) -> Hashable:
         """The name under which a series was fitted. A lone series needs none."""

@@ -58,6 +58,7 @@ class AdjustedHistory:
     effects: Linear
     year: Linear
     moments: Moments  # for the standardised form
+    totals: np.ndarray | None  # at each origin, if the models forecast only its steps
 
     @property
     def dates(self) -> pd.DatetimeIndex:
@@ -80,6 +81,7 @@ class AdjustedHistory:
             vintages=[vintage for vintage in vintages if len(vintage.rows)],
             noise=self.noise[origins],
             bounds=(floor[origins], ceiling[origins]),
+            totals=None if self.totals is None else self.totals[origins],
         )
 
     def training(self, form: Form, model: Forecaster) -> pd.DataFrame:
@@ -124,11 +126,15 @@ class AdjustedHistory:
         times, plus = (part[self.ahead] for part in self.effects)
         if form != "original":
             forecasts = forecasts * times + plus
+            if self.totals is not None:
+                forecasts = self.totals + forecasts.clip(0).cumsum(axis=1)
         return np.where(np.isfinite(forecasts), forecasts, np.nan)
 
     def without_effects(self, forecasts: np.ndarray) -> np.ndarray:
         """Forecasts under the plan, as forecasts of the adjusted series."""
         times, plus = (part[self.ahead] for part in self.effects)
+        if self.totals is not None:
+            forecasts = np.diff(forecasts, prepend=self.totals)
         return (forecasts - plus) / np.where(times > 0, times, np.inf)
 
     def scale(self, forecasts: np.ndarray) -> np.ndarray:
@@ -136,7 +142,8 @@ class AdjustedHistory:
         forecasts = self.without_effects(forecasts)
         least = SMALLEST_LEVEL * np.abs(forecasts).mean(axis=1, keepdims=True)
         level, times = np.maximum(forecasts, least), self.effects[0][self.ahead]
-        return self.noise * slope(level, self.traits.power) * times
+        sizes = self.noise * slope(level, self.traits.power) * times
+        return sizes if self.totals is None else np.sqrt(np.cumsum(sizes**2, axis=1))
 
     def regressors(self, vintage: Vintage) -> dict[str, np.ndarray]:
         """The standardised form's target and its columns, before they are scaled."""

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated, Literal, cast
 
 import typer
 from typer.core import TyperGroup
@@ -52,6 +52,12 @@ SheetOption = Annotated[
 ]
 EncodingOption = Annotated[
     str | None, typer.Option("--encoding", metavar="NAME", help="Such as cp1251.")
+]
+KindOption = Annotated[
+    Literal["flow", "level", "average", "running-total", "price"] | None,
+    typer.Option(
+        "--kind", metavar="KIND", help="flow, level, average, running-total or price."
+    ),
 ]
 ExchangeOption = Annotated[
     str | None,
@@ -191,6 +197,7 @@ def inspect(
     ids: IdOption = None,
     inputs: InputsOption = None,
     sum_by: SumOption = None,
+    kind: KindOption = None,
     csv: Annotated[
         bool, typer.Option("--csv", help="Print the date and the target, unchecked.")
     ] = False,
@@ -203,10 +210,14 @@ def inspect(
     from lib.files import as_text
 
     table = read_table(
-        file, date, column, order, decimal, sheet, encoding, ids, inputs, sum_by
+        file, date, column, order, decimal, sheet, encoding, ids, inputs, sum_by, kind
     )
     say = partial(print, sep="\n", file=sys.stderr if csv else sys.stdout, flush=True)
-    say(*table.notes, *(f"{name}: {why}" for name, why in table.failed.items()))
+    say(
+        *table.left_out,
+        *table.notes,
+        *(f"{name}: {why}" for name, why in table.failed.items()),
+    )
     if csv:
         rows = table.data.dropna(subset="y").filter(["unique_id", "ds", "y"])
         names = rows.pop("unique_id") if "unique_id" in rows else None
@@ -215,7 +226,9 @@ def inspect(
             rows.insert(0, "unique_id", names.map(as_text), allow_duplicates=True)
         rows.to_csv(sys.stdout, index=False, lineterminator="\n")
         return
-    ready = prepare_all(table.data, 1, exchange=exchange, allow_jumps=allow_jumps)
+    ready = prepare_all(
+        table.data, 1, exchange=exchange, allow_jumps=allow_jumps, kind=kind
+    )
     say(*ready.notes, *(f"{name}: {why}" for name, why in ready.failed.items()))
     for name, one in ready.series.items():
         for sentence in one.dropped:
@@ -242,6 +255,7 @@ def forecast(
     ids: IdOption = None,
     inputs: InputsOption = None,
     sum_by: SumOption = None,
+    kind: KindOption = None,
     country: Annotated[
         str | None,
         typer.Option(metavar="CODE", help="Add its public holidays: US, DE-BY."),
@@ -284,6 +298,7 @@ def forecast(
         "--exchange": exchange,
         "--inputs": inputs,
         "--country": country,
+        "--kind": kind,
         "--as-is": as_is,
         "--cluster": cluster,
     }
@@ -299,9 +314,20 @@ def forecast(
 
     if saved := load_forecaster(using) if using else None:
         inputs = [name.removesuffix(" (input)") for name in saved.inputs]
+        kind = saved.kind
     command.find_weights(pretrained, weights, saved)
     table = read_table(
-        file, date, column, order, decimal, sheet, encoding, ids or (), inputs, sum_by
+        file,
+        date,
+        column,
+        order,
+        decimal,
+        sheet,
+        encoding,
+        ids or (),
+        inputs,
+        sum_by,
+        kind,
     )
     print(*table.notes, sep="\n", file=sys.stderr)
     if saved:
@@ -321,6 +347,7 @@ def forecast(
         cluster=cluster,
         pretrained=pretrained or bool(weights),
         labels=table.labels,
+        kind=kind,
     )
     return command.write_run(found, table, file, out, overwrite)
 

@@ -89,7 +89,7 @@ def _cumulative(first: int, last: int) -> tuple[list[str], np.datetime64, np.nda
     flags |= {f"Fortnight {n}": numbers % FORTNIGHT == n for n in range(FORTNIGHT)}
     lunar = np.arange(*((days[[0, -1]] - EID).astype(int) // LUNAR_YEAR + [0, 2]))
     feasts = {
-        "Easter": numbers[flags["Easter +0"]],
+        "Easter": numbers[flags["Easter +0"] > 0],
         "Eid": EID.astype(int) + np.round(LUNAR_YEAR * lunar).astype(int),
     }
     for name, own in feasts.items():

@@ -56,9 +56,7 @@ def upgrade(old: dict[str, Any], read: Callable[[Node], np.ndarray]) -> Node:
         )
 
     pretrained = "Chronos-2" in forms
-    combination = instance(
-        "Combination", as_is=as_is, column=old["column"], pretrained=pretrained
-    )
+    combination = instance("Combination", as_is=as_is, pretrained=pretrained)
     combination["learned"] = learned | {
         "adjustments": {"type": "dict", "items": adjustments},
         "ensembles": {"type": "dict", "items": ensembles},

@@ -80,9 +80,7 @@ def hierarchy_of(readied: Readied, labels: pd.DataFrame | None) -> Hierarchy:
     """Find the sums among the series, and the levels that their ``labels`` give."""
     if not isinstance(labels, pd.DataFrame | None):
         raise InputError("Give labels as a DataFrame, with a row for each series.")
-    series = {
-        n: own for n, own in readied.series.items() if adds_up(own, readied.column)
-    }
+    series = {n: own for n, own in readied.series.items() if adds_up(own)}
     if len(live := current(series)) < 2:
         return Hierarchy()
     longest = max(live.values(), key=lambda own: len(own.series))
@@ -156,4 +154,6 @@ def _sum(parts: Sequence[Prepared]) -> Prepared:
     dates, column = longest.series.index, longest.series.name
     filled = pd.Series(guessed > FILLED * size, dates)
     series = pd.Series(y, dates, name=column)
-    return Prepared(series, filled, longest.timeline, (), longest.future, inputs)
+    return Prepared(
+        series, filled, longest.timeline, (), longest.future, inputs, kind=longest.kind
+    )

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from lib.adjusting import Adjusted
 from lib.adjusting.history import AdjustedHistory, Form, forecast
+from lib.data.preparing.kinds import SeriesKind
 from lib.ensemble import Ensemble
 from lib.errors import InputError
 from lib.evaluation.backtesting import Columns
@@ -45,6 +46,7 @@ class Combination(Adjusted):
     members: Given = field(default_factory=dict)
     pretrained: bool = False
     minor: bool = False  # see `Pool`
+    kinds: Mapping[Hashable, SeriesKind | None] = field(default_factory=dict)  # to fit
 
     saves = {name: name for name in ("adjustments", "ensembles", "forms")}
 
@@ -183,7 +185,7 @@ class Combination(Adjusted):
         for (member, _, numbers), answers in zip(served.values(), results, strict=True):
             for number, (forecasts, why) in zip(numbers, answers, strict=True):
                 found[number][member] = forecasts
-                if why and member in ensembles[number].weights:
+                if why and member in (ensembles[number].weights or ()):
                     self.left_out[name_of(histories[number].data)][member] = why
         for columns, ensemble in zip(found, ensembles, strict=True):
             mean = ensemble.combine(columns)
@@ -192,6 +194,9 @@ class Combination(Adjusted):
 
     def _forecast(self, histories: Sequence[AdjustedHistory]) -> list[np.ndarray]:
         return [columns[FORECAST] for columns in self._of_members(histories)]
+
+    def _kind_of(self, name: Hashable) -> SeriesKind | None:
+        return self.kinds.get(name)
 
     def _stays_here(self, member: str) -> bool:
         """A worker that loads TensorFlow looks to joblib like one that leaks memory."""

@@ -12,6 +12,7 @@ import pandas as pd
 
 from lib import saving
 from lib.data import Readied, Timeline, prepare_all
+from lib.data.preparing.kinds import SeriesKind
 from lib.data.preparing.long import Data
 from lib.data.preparing.tidying import local_dates
 from lib.errors import InputError
@@ -60,6 +61,7 @@ class FittedForecaster(IntervalForecaster):
     findings: tuple[str, ...] = ()  # what the study that made it said of its accuracy
     holidays: dict[str, list[str]] = field(default_factory=dict)  # the days of each
     hierarchy: Hierarchy | None = None  # with none, each series stands by itself
+    kind: SeriesKind | None = None  # if the user stated it
 
     is_global = True
 
@@ -137,6 +139,7 @@ class FittedForecaster(IntervalForecaster):
             allow_jumps=allow_jumps,
             inputs=self.inputs,
             country=self.country,
+            kind=self.kind,
             as_is=self.as_is,
             timelines={name: own.timeline for name, own in self.series.items()},
         )
@@ -246,6 +249,7 @@ class FittedForecaster(IntervalForecaster):
             allow_jumps=True,
             inputs=inputs,
             country=self.country,
+            kind=self.kind,
             as_is=True,
             timelines=timelines,
         )

@@ -48,13 +48,14 @@ def gather(saved: FittedForecaster, newer: Newer) -> dict[str, Any]:
         "history": stacked(observed),
         "forecast": forecast if saved.many else forecast.drop(columns="unique_id"),
         "totals": _totals(saved, newer, whole),
-        "repairs": _repairs(series, histories),
+        "repairs": _repairs(saved, series, histories),
         "alerts": {name: lines for name, lines in alerts.items() if lines},
         "failed": newer.failed,
         "kinds": {
             name: "percent" if series[name].percent else history.traits.kind
             for name, history in histories.items()
         },
+        "quantities": {name: own.kind for name, own in series.items()},
         "notes": _notes(newer),
         "series": next(iter(series.values())).series,
     }
@@ -62,7 +63,7 @@ def gather(saved: FittedForecaster, newer: Newer) -> dict[str, Any]:
 
 def _totals(saved: FittedForecaster, newer: Newer, table: pd.DataFrame) -> pd.DataFrame:
     hierarchy = saved.hierarchy or Hierarchy()
-    groups = groups_of(newer.series, hierarchy, saved.column)
+    groups = groups_of(newer.series, hierarchy)
     choices = saved.choices([*newer.series, *newer.aggregates])
     return totals(table, choices, groups, hierarchy, saved.alike, saved.levels)
 
@@ -81,14 +82,24 @@ def _recorded(
     return found
 
 
-def _repairs(series: Batch, histories: Histories) -> pd.DataFrame:
-    """What was kept out of the last fit."""
-    rows = [
-        (name, history.dates[r.row], r.kind, r.was, r.now)
-        for name, history in histories.items()
-        for r in history.repairs
-        if r.kind == "shift" or not series[name].filled.iloc[r.row]  # not our own guess
-    ]
+def _repairs(
+    saved: FittedForecaster, series: Batch, histories: Histories
+) -> pd.DataFrame:
+    """What was kept out of the fit, or of the members that have most of the weight."""
+    rows = []
+    for name, history in histories.items():
+        forms, weights = saved.combination.forms, saved.series[name].choice.used
+        share = sum(
+            x for member, x in weights.items() if forms[member] == "standardised"
+        )
+        own = history.vintages[0]
+        read = (own.with_outliers != own.adjusted) & (share > 1 / 2)
+        skipped = read | series[name].filled.to_numpy()  # a filled row is our own guess
+        rows += [
+            (name, history.dates[r.row], r.kind, r.was, r.now)
+            for r in history.repairs
+            if r.kind == "shift" or not skipped[r.row]
+        ]
     return pd.DataFrame(rows, columns=["unique_id", "ds", "kind", "was", "now"])
 
 

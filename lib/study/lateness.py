@@ -19,7 +19,6 @@ from lib.statistical import LONGEST_SEASON, Theta
 from lib.study.batches import Batch
 from lib.study.choosing import Choices
 from lib.study.combination import SCALE
-from lib.study.summary.series import measure
 
 # How many days a report may plausibly be held up, by the unit of its rows. A series
 # that is further behind, and by more than one row, has ended.
@@ -28,10 +27,9 @@ QUORUM = 1 / 3  # of the most series that share a last date; fewer are merely ea
 ROWS = 1000  # are plenty to estimate the next few from
 
 
-def adds_up(ready: Prepared, column: str) -> bool:
+def adds_up(ready: Prepared) -> bool:
     """Whether its sum with other series means something, as that of prices does not."""
-    summed = measure([column], "ordinary", False) in ("total", "either")
-    return summed and not (ready.price or ready.percent)
+    return not ready.percent and ready.kind not in ("price", "average")
 
 
 def current(series: Batch) -> Batch:
@@ -64,7 +62,7 @@ def caught_up(
         end, line = own.series.index[-1], own.timeline
         last = usual.series.index[-1] if line == usual.timeline else end
         last = max(last, (fitted_to or {}).get(name, last))
-        if end >= last or not adds_up(own, readied.column):
+        if end >= last or not adds_up(own):
             continue
         if last > max(end + pd.Timedelta(days=LATE[line.unit]), own.future[0]):
             continue
@@ -117,5 +115,9 @@ def _estimate(ready: Prepared, rows: int) -> np.ndarray:
     season = max((s for s in line.seasons if s <= LONGEST_SEASON), default=1)
     for model in Theta(season=season), Theta(), Persistence():
         with suppress(InputError), warnings.catch_warnings(action="ignore"):
-            return Adjusted(model, timeline=line).fit(y, rows).predict(y)[0]
+            return (
+                Adjusted(model, timeline=line, kind=ready.kind)
+                .fit(y, rows)
+                .predict(y)[0]
+            )
     return np.full(rows, y.iloc[-1])

@@ -72,7 +72,7 @@ def run_batch(
     choices = choose(final, evidence := known_to(final))
     for name, choice in choices.items():
         final.ensembles[name].weights = choice.used
-    final.trained_on, final.ends = {}, {}  # which a saved run has no need of
+    final.trained_on, final.ends, final.kinds = {}, {}, {}  # not needed in a saved run
     return Result(
         final, choices, evidence, test, tested.left_out if fits else {}, trial
     )
@@ -91,7 +91,8 @@ def run(
     for number, batch in enumerate(groups):
         minor = number > 0 and len(batch) < settings.MANY
         timeline = next(iter(batch.values())).timeline
-        own = replace(model, timeline=timeline, minor=minor)
+        kinds = {name: ready.kind for name, ready in batch.items()}
+        own = replace(model, timeline=timeline, minor=minor, kinds=kinds)
         call = partial(_without_failures, batch, own, horizon, levels, len(series))
         if minor and not (model.pretrained or model.members):
             small.append(call)  # too small to share out, so one worker takes it whole

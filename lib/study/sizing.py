@@ -45,7 +45,7 @@ SHARE_WITH_EFFECT, MOST_INPUTS = 0.2, 12
 MANY_OUTLIERS = 5  # in a series, on average
 GRU_WINDOWS, GRU_HORIZON = 1000, 200
 GRU_STEPS = 2700  # in a batch of sequences, which bounds the time to train
-GRU = {"units": 32, "batches": 300, "learning_rate": 0.02, "recurrent_dropout": 0}
+GRU: dict[str, Any] = {"units": 32, "batches": 300, "learning_rate": 0.02, "recurrent_dropout": 0}
 # More windows earn a larger model: each entry holds from so many on.
 TREES = {0: 50, 5000: 100, 100_000: 200}
 UNITS = {0: 32, 3000: 64, 100_000: 128}
@@ -87,7 +87,7 @@ class Pool:
         """Whether they may be part of the series, which only a backtest can tell."""
         vintages = [history.vintages[0] for history in self.histories]
         kept = sum(np.count_nonzero(v.adjusted != v.with_outliers) for v in vintages)
-        return kept > MANY_OUTLIERS * len(vintages)
+        return bool(kept > MANY_OUTLIERS * len(vintages))
 
     @cached_property
     def suits_sequences(self) -> bool:

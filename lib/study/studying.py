@@ -11,6 +11,7 @@ from joblib import parallel_config
 from lib.checks import check_count
 from lib.data import prepare_all
 from lib.data.calendars.holidays import NAME as HOLIDAYS
+from lib.data.preparing.kinds import SeriesKind
 from lib.data.preparing.long import Data
 from lib.errors import InputError
 from lib.evaluation.series import series_numbers
@@ -43,6 +44,7 @@ def study(
     pretrained: bool = False,
     members: Mapping[str, Forecaster | None] | None = None,
     labels: pd.DataFrame | None = None,
+    kind: SeriesKind | None = None,
 ) -> Study:
     """Backtest and combine several models on one series or many, and forecast.
 
@@ -55,7 +57,7 @@ def study(
     series
         A dated Series, a dict of them, or a long table with ``ds``, ``y`` and perhaps
         ``unique_id``. Rows after the last ``y`` are the plan for any other columns.
-    exchange, allow_jumps, inputs, country
+    exchange, allow_jumps, inputs, country, kind
         See :func:`lib.data.prepare_all`.
     levels
         Of the intervals, in percent.
@@ -95,6 +97,7 @@ def study(
         inputs=inputs,
         country=country,
         as_is=as_is,
+        kind=kind,
     )
     readied = caught_up(prepare, horizon)
     if pretrained:  # before any training, since it may fail
@@ -111,12 +114,12 @@ def study(
             members=dict(members),
             pretrained=pretrained,
             as_is=as_is,
-            column=readied.column,
             country=country,
         ),
         many=readied.many,
         inputs=tuple(name for name in used if name != HOLIDAYS or not country),
         country=country,
+        kind=kind,
         levels=levels,
         hierarchy=hierarchy_of(readied, labels),
     )

@@ -33,7 +33,7 @@ class _Steps:
     count: int = 1  # of series
 
 
-def groups_of(series: Batch, hierarchy: Hierarchy, column: str) -> Parts:
+def groups_of(series: Batch, hierarchy: Hierarchy) -> Parts:
     """The series in ``(all series)``, and in each group of each level.
 
     They are those that are current, and are no sums of others.
@@ -44,7 +44,7 @@ def groups_of(series: Batch, hierarchy: Hierarchy, column: str) -> Parts:
         for name, own in series.items()
         if name not in hierarchy.sums and own.future.equals(usual)
     ]
-    if len(counted) < 2 or not all(adds_up(series[name], column) for name in counted):
+    if len(counted) < 2 or not all(adds_up(series[name]) for name in counted):
         return {}
     groups: Parts = {ALL: tuple(counted)}
     present = set(counted)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from lib.data.preparing.kinds import named_kind
+from lib.data.preparing.kinds import SeriesKind
 from lib.evaluation.series import by_series
 from lib.evaluation.table import bounds
 from lib.study.aggregating import ALL, Parts
@@ -42,6 +42,8 @@ class Tables:
         Why each series with no forecast has none.
     kinds
         For each series: ``ordinary``, ``intermittent``, ``price`` or ``percent``.
+    quantities
+        What each series is, if that is known; see ``kind`` in :func:`lib.data.prepare`.
     """
 
     forecaster: FittedForecaster
@@ -53,6 +55,7 @@ class Tables:
     alerts: dict[Hashable, tuple[str, ...]]
     failed: dict[Hashable, str]
     kinds: dict[Hashable, str]
+    quantities: dict[Hashable, SeriesKind | None]
     notes: tuple[str, ...]
     series: pd.Series  # the first, on its timeline, with any gaps filled
 
@@ -115,7 +118,7 @@ def _summaries(run: Tables) -> list[SeriesSummary]:
             name,
             saved.series[name].timeline,
             measure(
-                named_kind(saved.column) or named_kind(name),
+                run.quantities[name],
                 kind,
                 np.nanmin(history[name]["y"]) < 0,
             ),
