@@ -9,8 +9,8 @@ from lib.data.limits import check_size
 from lib.data.reading.columns import is_plain_date, named
 from lib.data.reading.forms import is_date, is_span, named_month
 from lib.data.reading.ids import is_total
-from lib.data.reading.numbers import is_number
-from lib.data.reading.table import SAMPLE, mostly, sample, stripped
+from lib.data.reading.numbers import is_missing, is_number
+from lib.data.reading.table import SAMPLE, key, mostly, sample, stripped
 from lib.errors import InputError
 from lib.options import option
 
@@ -32,12 +32,20 @@ def turned(
     header, body = stripped(cells.loc[line]), cells.loc[line + 1 :]
     body = body[(body[dated].to_numpy() != "").any(axis=1)]
     body = body[(body[dated[0]].to_numpy() != cells.loc[line, dated[0]])]
-    labels = body.loc[:, : dated[0]].iloc[:, :-1].map(str.strip)
-    labels.columns = [header[c] or f"column {c + 1}" for c in labels]
-    labels = labels.loc[:, (labels != "").any() & ~labels.columns.duplicated()]
+    labels = _labels(body, header, [c for c in body if c < dated[0]])
     rows = sample(body[dated[:: max(1, len(dated) // 5)]].rename(columns=str))
     if body.empty or mostly(rows, is_plain_date) or _is_calendar(labels, header[dated]):
         return None
+    # Labels after the dates are used if they are asked for, or needed.
+    asked = set(map(key, ids))
+    right = [
+        c
+        for c in body.loc[:, dated[-1] + 1 :]
+        if (key(header[c]) in asked if ids else _is_label(body[c]))
+    ]
+    if right and (ids or not _tell_apart(labels)):
+        both = _labels(body, header, [c for c in body if c < dated[0]] + right)
+        labels = both if ids or _tell_apart(both) else labels
     totals = labels.map(is_total).any(axis=1).to_numpy(bool)
     if totals.any() and not totals.all():
         notes.append(f"Left out totals, such as line {body.index[totals][0]}.")
@@ -98,13 +106,33 @@ def _is_calendar(labels: pd.DataFrame, dates: pd.Series) -> bool:
     return False
 
 
+def _labels(body: pd.DataFrame, header: pd.Series, columns: list[int]) -> pd.DataFrame:
+    """Those of ``columns`` that hold anything, under their names."""
+    labels = body[columns].map(str.strip)
+    labels.columns = [header[c] or f"column {c + 1}" for c in labels]
+    return labels.loc[:, (labels != "").any() & ~labels.columns.duplicated()]
+
+
+def _is_label(column: pd.Series) -> bool:
+    """Whether a column after the dates has words in most rows, unlike a total."""
+    return sum(not is_number(c) and not is_missing(c) for c in column) > len(column) / 2
+
+
+def _tell_apart(labels: pd.DataFrame) -> bool:
+    return labels.shape[1] > 0 and not _filled_down(labels).duplicated().any()
+
+
+def _filled_down(labels: pd.DataFrame) -> pd.DataFrame:
+    """A group's label is often written only on its first row."""
+    labels = labels.where(labels != "").astype(object)
+    return labels.apply(lambda column: _carried(column, labels))
+
+
 def _names(labels: pd.DataFrame, ids: list[str]) -> list[str]:
     """A name for each row, from the fewest labels that tell the rows apart."""
     if labels.shape[1] == 0:
         return [f"line {line}" for line in labels.index]
-    # A group's label is often written only on its first row.
-    labels = labels.where(labels != "").astype(object)
-    labels = labels.apply(lambda column: _carried(column, labels))
+    labels = _filled_down(labels)
     chosen = [named(labels, name, "ids") for name in ids]
     while not ids and (not chosen or labels.duplicated(chosen).any()):
         left = {n: labels.duplicated([*chosen, n]).sum() for n in labels}

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from lib.data.reading.aligned import split_aligned
 from lib.data.reading.forms import is_date
+from lib.data.reading.fractions import DECIMAL_YEAR
 from lib.data.reading.limits import check_size
 from lib.data.reading.shapes import only
 from lib.data.reading.workbooks import EPOCH, XLS, ZIP, read_workbook
@@ -92,6 +94,9 @@ def _split(text: str, notes: list[str]) -> tuple[pd.DataFrame, str]:
     separator = _separator([line[:2000] for line in lines])
     if stated := re.match(r'"?sep=([\t;|, ]).*', text, re.IGNORECASE):
         separator, text = stated[1], text[stated.end() :]
+    notes.append(f"Cells are separated by {SEPARATORS[separator]}.")
+    if separator == " " and (cells := split_aligned(text, notes)) is not None:
+        return cells, separator
     width = max(_width(line, separator) for line in lines) + 1
     check_size(width * rows)
     try:
@@ -112,7 +117,6 @@ def _split(text: str, notes: list[str]) -> tuple[pd.DataFrame, str]:
             if line
             else "A quotation mark is never closed; remove it or save the file again."
         ) from error
-    notes.append(f"Cells are separated by {SEPARATORS[separator]}.")
     return cells.iloc[1:], separator
 
 
@@ -129,12 +133,16 @@ def _width(line: str, separator: str) -> int:
     return len(_rows([line[:100_000]], separator)[0]) + line.count(separator, 100_000)
 
 
+def _may_be_date(cell: str) -> bool:
+    return is_date(cell) or bool(DECIMAL_YEAR.fullmatch(cell))
+
+
 def _separator(lines: list[str]) -> str:
     """The mark that splits most lines into a date and something else."""
     split = {m: [row for row in _rows(lines, m) if len(row) > 1] for m in SEPARATORS}
     if any(len(split[mark]) >= len(split[" "]) for mark in "\t;|,"):
         del split[" "]
-    scores = {m: sum(any(map(is_date, row)) for row in split[m]) for m in split}
+    scores = {m: sum(any(map(_may_be_date, row)) for row in split[m]) for m in split}
     if not any(scores.values()):
         scores = {mark: len(rows) for mark, rows in split.items()}
     # Commas and spaces also occur inside dates and numbers, so they come last.

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from lib.data.reading.forms import is_date, is_span
+from lib.data.reading.fractions import decimal_year_columns
 from lib.data.reading.numbers import is_missing, is_number
 from lib.data.reading.parts import YEAR, is_part, with_parts
 from lib.data.reading.spellings import PACKED_DAY, PACKED_TIME
@@ -28,6 +29,7 @@ def find_dates(table: pd.DataFrame, date: str | None) -> dict[str, str]:
         or mostly(rows, is_number, lambda name: key(name) in DATES)
         or mostly(rows, _PACKED.fullmatch)
         or mostly(rows, is_span)
+        or decimal_year_columns(table)
     )
     years = [name for name in table if YEAR.fullmatch(key(name))]
     if years and all(name == years[0] or is_part(rows[name]) for name in found):

@@ -26,7 +26,7 @@ _MISSING = re.compile(
 _UNIT = r"[A-Z]{0,2}[$¢-¥₠-₿]|[A-Z]{3}|Rs\.?|Fr\.?|kr\.?|zł|Kč|円|元|%"
 # Eurostat's letters, such as b for a break and p for provisional, come in this order.
 _LETTERS = "(?=[a-z])b?c?d?e?f?i?n?p?r?s?u?"
-_STATUS = rf"[*†‡]+|(?<= ){_LETTERS}|\({_LETTERS}\)|\[{_LETTERS}\]"
+_STATUS = rf"[*†‡#]+|(?<= ){_LETTERS}|\({_LETTERS}\)|\[{_LETTERS}\]"
 _NUMBER = re.compile(
     rf"'?(?:(?P<bound>[{''.join(BOUNDS)}])=?)?"
     rf"(?P<before>[-+( ]*(?P<unit>{_UNIT})?[-+( ]*)"

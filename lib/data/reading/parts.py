@@ -6,12 +6,13 @@ from typing import NamedTuple
 import pandas as pd
 
 from lib.data.reading.forms import TIME, form_of
+from lib.data.reading.fractions import refines
 from lib.data.reading.shapes import quote, shape
 from lib.data.reading.spellings import TWO_YEARS
 from lib.data.reading.table import SAMPLE, key, mostly, sample, stripped
 from lib.errors import InputError
 
-YEAR = re.compile("(iso|epi|mmwr|calendar)?year|yr|jahr|ann[ée]e|a[ñn]o|anno|jaar")
+YEAR = re.compile("(iso|epi|mmwr|calendar)?year|yr|yyyy|jahr|ann[ée]e|a[ñn]o|anno|jaar")
 _NUMBERED = r"(?:[A-Za-z]+\.? ?)?(\d{1,6})h?(?: ?[-–] ?\d\d?h?)?"  # 7, HE07 and 07-08
 _SHORT = r"\D*\d?\d?\D*"
 _SLOTS = (288, 96, 48, 24)  # into which a day is cut
@@ -22,12 +23,15 @@ class _Part(NamedTuple):
     names: str  # the keys of such columns
     cells: str  # what most of their cells are like
     least: int = 2  # different values
+    sure: bool = True  # that a column so named is no measurement, as mm may be
 
 
 _OF_YEAR = [
     _Part("quarter", "quarter|qtr|quartal|trimestre|kwartaal", _SHORT),
     _Part("month", "month|monat|mois|m[eê]se?|maand", _SHORT),
+    _Part("month", "mm|mo|mon|mth", "0?[1-9]|1[0-2]|[A-Za-z]{3}", sure=False),
     _Part("day", "day|tag|jour|d[ií]a|giorno|dag", _SHORT),
+    _Part("day", "dd|dy", r"0?[1-9]|[12]\d|3[01]", sure=False),
     _Part(
         "week",
         "(iso|epi|mmwr|calendar)?(week|wk)(no|nr|num|number|ofyear)?"
@@ -53,7 +57,7 @@ _FINER = {"quarter": {"month", "week", "period"}, "month": {"week", "period"}}
 
 def is_part(column: pd.Series) -> bool:
     """Whether ``column`` says no more than where in a year or a day its rows are."""
-    named = any(re.fullmatch(part.names, key(column.name)) for part in _OF_YEAR)
+    named = any(re.fullmatch(p.names, key(column.name)) for p in _OF_YEAR if p.sure)
     named |= key(column.name) in ("hour", "minute")
     return named and not column.str.contains(r"\d\D+\d|\d{3}").any()
 
@@ -63,6 +67,9 @@ def with_parts(table: pd.DataFrame, first: str) -> dict[str, str]:
     rows = sample(table)
     if yearly := YEAR.fullmatch(key(first)):
         roles = _completed({first: "year"}, _OF_YEAR, table, rows)
+        if len(roles) > 1 or table[first].head(SAMPLE).duplicated().any():
+            top = table.head(SAMPLE).reset_index(drop=True)
+            roles |= {n: "fraction" for n in top if refines(top[n], top[first])}
         if "day" not in roles.values():
             return roles
     else:
@@ -87,7 +94,7 @@ def _completed(
     roles: dict[str, str], parts: list[_Part], table: pd.DataFrame, rows: pd.DataFrame
 ) -> dict[str, str]:
     """``roles`` and a column for each of ``parts`` that the table has."""
-    for role, names, cells, least in parts:
+    for role, names, cells, least, sure in parts:
         taken = set(roles.values())
         if role in taken or (role in ("week", "period") and taken & {"day", "week"}):
             continue
@@ -95,7 +102,10 @@ def _completed(
         for name in mostly(rows[free], re.compile(cells).fullmatch):
             # Under any but its plainest name, it could be a measurement.
             plain = key(name) == role and role not in ("week", "period")
-            if (plain and (role == "hour" or is_part(rows[name]))) or (
+            plain = plain and (role == "hour" or is_part(rows[name]))
+            if not sure and table.columns.get_loc(name) == len(roles):  # yyyy mm dd
+                plain = table[list(roles)].duplicated().any()
+            if plain or (
                 table[name].nunique() >= least
                 and _tells_apart(table, list(roles), name)
             ):
@@ -113,6 +123,9 @@ def _tells_apart(table: pd.DataFrame, names: list[str], other: str) -> bool:
 def joined(table: pd.DataFrame, roles: dict[str, str], notes: list[str]) -> pd.Series:
     """The dates in the columns of ``roles`` as one column of text."""
     first, *others = roles
+    if [roles[name] for name in others] == ["fraction"]:
+        return stripped(table[others[0]])
+    others = [name for name in others if roles[name] != "fraction"]
     text = stripped(table[first])
     if roles[first] == "year" and others:
         if (spans := text.head(SAMPLE).str.fullmatch(TWO_YEARS)).any():

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from lib.data.reading.fractions import from_decimal_years
 from lib.data.reading.table import SAMPLE
 
 PACKED_DAY = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
@@ -64,6 +65,13 @@ def spelled_out(text: pd.Series, epoch: str, notes: list[str]) -> pd.Series:
         if len(found) > len(top) / 2 and holds(found[0], found[1], text.name):
             notes.append(f"Took {text.name!r} as {meaning}.")
             return text.str.replace(whole, plain, regex=True)
+    if decimal := from_decimal_years(text):
+        months, kind = decimal
+        notes.append(
+            f"Took {text.name!r} as decimal years that count {kind}, each dated by its "
+            f"start: {text.iloc[0]} is {months.iloc[0]}."
+        )
+        return months
     return _from_counts(text, epoch, notes)
 
 
