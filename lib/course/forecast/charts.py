@@ -83,7 +83,7 @@ class Frame:
 
     def _seconds(self, dates: np.ndarray) -> np.ndarray:
         """A month's row goes over that month's tick, even if it is dated the 31st."""
-        if self.timeline.unit == "month" and not self.timeline.days:
+        if self.timeline.whole_months:
             dates = dates.astype("M8[Y]" if self.timeline.step == 12 else "M8[M]")
         return dates.astype("M8[s]").astype(int)
 

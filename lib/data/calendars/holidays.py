@@ -1,6 +1,8 @@
 """Public holidays as inputs, from the holidays package, imported when needed."""
 
 import re
+import warnings
+from collections import Counter
 from functools import cache
 
 import numpy as np
@@ -12,6 +14,9 @@ from lib.options import option
 
 NAME = "Public holidays"
 ENDS_A_WEEK = (4, 5, 6)  # Friday to Sunday; other weekdays start theirs
+SHOWN = 3  # holidays that a sentence names
+WELL_KNOWN = range(2021, 2026)  # years for which the package has every kind of holiday
+MOVES = 10  # days; a holiday on a month's third Monday, say, moves by fewer
 _ASIDE = re.compile(
     r"\s*\((observed|estimated|in lieu|substitute)[^)]*\)|^alternative holiday for ",
     re.IGNORECASE,
@@ -39,9 +44,9 @@ def holiday_flags(
     >>> flags[NAME, "Thanksgiving Day"].tolist()
     [0.0, 1.0, 0.0]
     """
-    periods = _periods(timeline, dates)
+    periods = period_days(timeline, dates)
     places = np.arange(len(dates)) % (12 * len(timeline.days or [1]))
-    if not timeline.days:
+    if timeline.whole_months:
         places = dates.month.to_numpy()
     flags = {}
     for name, days in _holidays(country, dates[0].year - 1, dates[-1].year + 1).items():
@@ -57,7 +62,7 @@ def holiday_flag(
 ) -> np.ndarray:
     """One flag for these holidays, even those that ``holiday_flags`` leaves out."""
     found = _holidays(country, dates[0].year - 1, dates[-1].year + 1)
-    flag, periods = np.zeros(len(dates), bool), _periods(timeline, dates)
+    flag, periods = np.zeros(len(dates), bool), period_days(timeline, dates)
     for name in found.keys() & names:
         flag |= _falls_in(found[name], timeline, *periods)
     return flag
@@ -77,6 +82,92 @@ def holiday_dates(
     return {name: np.union1d(*d).astype(str).tolist() for name, d in found.items()}
 
 
+def cautions(country: str, first_year: int, last_year: int) -> list[str]:
+    """Sentences on the holidays that ``country`` lacks in those years.
+
+    Examples
+    --------
+    >>> cautions("US", 2020, 2025)
+    []
+    >>> cautions("DE-BY", 1988, 2025)
+    ['No public holidays are known for DE-BY in 1988 to 1990.']
+    """
+    country = country.strip().upper()
+    years = range(first_year, last_year + 1)
+    names = _names_by_year(country, years)
+    known = [year for year in years if names[year]]
+    said = _regional(country, known[-1]) if known and "-" not in country else []
+    if empty := [year for year in years if not names[year]]:
+        said.append(f"No public holidays are known for {country} in {_spans(empty)}.")
+    # One that is absent may be new. If most are, the package's lunar tables have ended.
+    moving = _moving(country)
+    absent = {year: [n for n in moving if n not in names[year]] for year in known}
+    if short := [year for year in known if len(absent[year]) > max(1, len(moving) / 2)]:
+        said.append(
+            f"In {_spans(short)}, the calendar for {country} lacks most of the "
+            f"holidays that move from year to year: {_some(absent[short[-1]])}."
+        )
+    return said
+
+
+def _regional(country: str, year: int) -> list[str]:
+    """A sentence, if most regions have days off that the country as a whole has not."""
+    import holidays
+
+    national = {
+        day for own in _holidays(country, year, year).values() for day in own[0]
+    }
+    extra = {
+        region: [
+            name
+            for name, (own, _) in _holidays(f"{country}-{region}", year, year).items()
+            if set(own) - national
+        ]
+        for region in holidays.country_holidays(country).subdivisions
+    }
+    counts = Counter(name for names in extra.values() for name in names)
+    common = [name for name, count in counts.most_common() if count > len(extra) / 2]
+    if not common:
+        return []
+    example = max(extra, key=lambda region: len(set(common) & set(extra[region])))
+    return [
+        f"{option('country', country)} leaves out holidays that most of its regions "
+        f"have: {_some(common)}. Name your region, as in "
+        f"{option('country', f'{country}-{example}')}."
+    ]
+
+
+def _names_by_year(country: str, years: range) -> dict[int, set[str]]:
+    names: dict[int, set[str]] = {year: set() for year in years}
+    for name, days in _holidays(country, years.start, years.stop - 1).items():
+        for day in np.union1d(*days).tolist():
+            names.setdefault(day.year, set()).add(name)
+    return names
+
+
+def _moving(country: str) -> list[str]:
+    """The yearly holidays that follow the moon, such as Easter, Eid and Diwali."""
+    found = []
+    for name, (own, _) in _holidays(country, WELL_KNOWN[0], WELL_KNOWN[-1]).items():
+        years, first = np.unique(own.astype("M8[Y]"), return_index=True)
+        if len(years) == len(WELL_KNOWN) and np.ptp(own[first] - years) > MOVES:
+            found.append(name)
+    return found
+
+
+def _some(names: list[str]) -> str:
+    """The first few ``names``, and how many more there are."""
+    if len(names) > SHOWN:
+        names = [*names[:SHOWN], f"{len(names) - SHOWN} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _spans(years: list[int]) -> str:
+    """Ascending ``years`` in words: ``1988 to 1990 and 2040``."""
+    runs = np.split(years, np.flatnonzero(np.diff(years) > 1) + 1)
+    return _some([" to ".join(map(str, sorted({run[0], run[-1]}))) for run in runs])
+
+
 def _falls_in(
     days: tuple[np.ndarray, np.ndarray],
     timeline: Timeline,
@@ -87,14 +178,31 @@ def _falls_in(
     return np.searchsorted(own, ends) > np.searchsorted(own, starts)
 
 
-def _periods(
+def period_days(
     timeline: Timeline, dates: pd.DatetimeIndex
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The first day of each row's period, and the day after its last."""
+    """The first day of each row's period, and the day after its last.
+
+    ``dates`` must follow each other on ``timeline``.
+
+    Examples
+    --------
+    >>> month_ends = Timeline("month ends", (12,), "month", day=31)
+    >>> starts, ends = period_days(month_ends, pd.DatetimeIndex(["2024-02-29"]))
+    >>> str(starts[0]), str(ends[0])
+    ('2024-02-01', '2024-03-01')
+    """
     days = dates.to_numpy().astype("M8[D]")
     step = timeline.step
     if timeline.unit == "second":
         return days, days + 1
+    if timeline.weeks:
+        spare = np.timedelta64(7, "W")
+        around = timeline.between(dates[0] - spare, dates[-1] + spare)
+        edges, rows = around.to_numpy().astype("M8[D]"), around.searchsorted(dates)
+        if timeline.day == 31:
+            return edges[rows - 1] + 1, days + 1
+        return days, edges[rows + 1]
     if timeline.days:
         return days, np.r_[days[1:], days[-1] + 30 // len(timeline.days)]
     if timeline.unit == "day":
@@ -132,12 +240,14 @@ def _holidays(
         )
     # With no language named, the names would follow the computer's locale.
     english = "en_US" in plain.supported_languages
-    calendar = holidays.country_holidays(
-        code,
-        subdiv=regions.get(region),
-        years=range(first_year, last_year + 1),
-        language="en_US" if english else plain.default_language,
-    )
+    # The package warns of some years that it lacks; ``cautions`` names them all.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        calendar = holidays.country_holidays(
+            code,
+            subdiv=regions.get(region),
+            years=range(first_year, last_year + 1),
+            language="en_US" if english else plain.default_language,
+        )
     found: dict[str, tuple[list, list]] = {}
     latest = ""
     for day in sorted(calendar):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lib.data.calendars.exchanges import exchange_code, recognise
+from lib.data.calendars.retail import retail_timeline
 from lib.data.calendars.timeline import DAY, WEEK, Timeline
 from lib.errors import InputError
 from lib.options import option
@@ -48,6 +49,8 @@ def infer_timeline(
             f"{option('exchange')}."
         )
     if 7 < days < 24 and (line := _within_months(index, days)):
+        return line
+    if line := retail_timeline(index):
         return line
     months = round(days / 30.44)
     fixed = days % 7 == 0 and index.day_of_week.nunique() == 1 and len(index) > 3
@@ -91,7 +94,8 @@ def sparse_timeline(index: pd.DatetimeIndex) -> Timeline | None:
     if unit == "second" and (step < 900 or DAY % step):
         return None
     if unit == "day" and step > 1:
-        return infer_timeline(pd.date_range(index[0], periods=4, freq="7D", unit="us"))
+        weeks = pd.date_range(index[0], periods=4, freq="7D", unit="us")
+        return retail_timeline(index) or infer_timeline(weeks)
     if usual_gap(index) >= 7 * DAY:  # perhaps with a few dates that a holiday moved
         line = infer_timeline(index)
         if index.isin(line.between(index[0], index[-1])).mean() >= 0.8:

@@ -43,6 +43,10 @@ class Timeline(Saved):
         Whether a day without rows is a market holiday rather than a gap.
     days
         The days of the month, in place of ``day``, where each month has several rows.
+    weeks, start, leaps
+        A retail calendar, whose months are periods of whole weeks: the weeks from each
+        date to the next, in turn from the ISO date ``start``, and the numbers of the
+        dates that a 53rd week precedes. ``day`` is 31 if a date ends its period.
 
     Examples
     --------
@@ -62,13 +66,22 @@ class Timeline(Saved):
     exchange: str | None = None
     closures: bool = False
     days: tuple[int, ...] = ()
+    weeks: tuple[int, ...] = ()
+    start: str | None = None
+    leaps: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
-        for field in ("seasons", "weekdays", "times", "days"):  # JSON gives lists
+        # JSON gives lists.
+        for field in ("seasons", "weekdays", "times", "days", "weeks", "leaps"):
             object.__setattr__(self, field, tuple(map(int, getattr(self, field))))
         check_count(step=self.step)
         if self.unit not in SECONDS or not set(self.weekdays) & set(WEEK):
             raise InputError(f"The timeline {self.name!r} has no unit or no weekdays.")
+
+    @property
+    def whole_months(self) -> bool:
+        """Whether each row stands for one calendar month, or for several."""
+        return self.unit == "month" and not self.days and not self.weeks
 
     def after(self, last: pd.Timestamp | str, count: int) -> pd.DatetimeIndex:
         """The next ``count`` dates after ``last``."""
@@ -93,7 +106,13 @@ class Timeline(Saved):
                 f"From {label(first)} to {label(last)} is over the limit of "
                 f"{MAX_STEPS:,} steps; check those dates, or use a shorter stretch."
             )
-        if self.unit == "month":
+        if self.weeks:
+            since = np.array([first, last], "M8[D]") - np.datetime64(self.start)
+            low, high = since.astype(int) * 12 // 364
+            spare = len(self.leaps) + 2
+            periods = np.arange(low - spare, high + spare)
+            dates = pd.DatetimeIndex(self.in_periods(periods).astype("M8[us]"))
+        elif self.unit == "month":
             ends = np.array([first, last], dtype="M8[M]")
             # A date that a weekend moves may cross into another month.
             months = np.arange(ends[0] - self.step, ends[1] + 2, self.step)
@@ -116,6 +135,14 @@ class Timeline(Saved):
             forward = self.roll == "forward"
             days = np.busday_offset(days, 0, "forward" if forward else "backward")
         return pd.DatetimeIndex(days.astype("M8[us]"))
+
+    def in_periods(self, periods: np.ndarray) -> np.ndarray:
+        """The day for each of a retail calendar's ``periods``. ``start`` is 0."""
+        quarters, rest = np.divmod(periods, len(self.weeks))
+        weeks = quarters * sum(self.weeks) + np.cumsum([0, *self.weeks])[rest]
+        leaps = np.array(self.leaps, int)
+        weeks += leaps.searchsorted(periods, "right") - leaps.searchsorted(0, "right")
+        return np.datetime64(self.start, "D") + 7 * weeks
 
     def _days(self, first: pd.Timestamp, last: pd.Timestamp) -> pd.DatetimeIndex:
         if self.exchange:

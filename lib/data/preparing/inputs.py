@@ -112,7 +112,7 @@ def aligned(
     dates = past.append(future)
     inputs = inputs.dropna(axis=1, how="all")  # one that only other series have
     given = inputs.index if timeline.unit == "second" else days_of(inputs.index)
-    if timeline.unit == "month" and not timeline.days:
+    if timeline.whole_months:
         given = timeline.in_months(given.to_numpy().astype("M8[M]"))
     reach = 4 * SECONDS["day"] if timeline.days else timeline.step / 2
     reach *= 1 if timeline.days else SECONDS[timeline.unit]

@@ -5,6 +5,7 @@ import pandas as pd
 
 from lib.checks import counted, label
 from lib.data.calendars.exchanges import off_calendar
+from lib.data.calendars.retail import FEWEST
 from lib.data.calendars.spacing import infer_timeline, usual_gap
 from lib.data.calendars.timeline import DAY, Timeline
 from lib.data.preparing.gaps import fill_from_past
@@ -13,6 +14,7 @@ from lib.errors import InputError
 from lib.options import option
 
 MAX_GAPS = 1 / 3  # of the timeline
+SLACK = np.timedelta64(4, "D")  # by which a weekend and a holiday may move a date
 
 
 def placed(
@@ -43,6 +45,11 @@ def check_timeline(index: pd.DatetimeIndex, timeline: Timeline) -> None:
     same &= len(own.days) == len(timeline.days)
     if usual_gap(index) > DAY or index[-1] - index[0] > pd.Timedelta(days=28):
         same &= own.weekdays == timeline.weekdays
+    if timeline.weeks:  # a 53rd week that it did not expect moves every later date
+        latest = index[-FEWEST:]
+        same = bool((abs(_nearest(latest, timeline) - latest) <= SLACK).all())
+    elif own.weeks:
+        same = False
     if not same:
         raise InputError(
             f"The series is {own.name}, but the forecaster's was {timeline.name}; give "
@@ -50,16 +57,21 @@ def check_timeline(index: pd.DatetimeIndex, timeline: Timeline) -> None:
         )
 
 
+def _nearest(index: pd.DatetimeIndex, timeline: Timeline) -> pd.DatetimeIndex:
+    """The timeline's nearest date to each, where it has one in most months."""
+    month = np.timedelta64(31, "D")
+    grid = timeline.between(index[0] - month, index[-1] + month)
+    return grid[grid.get_indexer(index, "nearest")]
+
+
 def _snapped(series: pd.Series, timeline: Timeline, notes: list[str]) -> pd.Series:
     """Move each row to its month's, week's or step's date, as holidays shift some."""
     index = series.index
-    if timeline.days:
-        slack = np.timedelta64(4, "D")
-        grid = timeline.between(index[0] - slack, index[-1] + slack)
-        nearest = grid[grid.get_indexer(index, "nearest")]
-        dates = nearest.where(abs(nearest - index) <= slack, index)
-    elif timeline.unit == "month":
+    if timeline.whole_months:
         dates = timeline.in_months(index.to_numpy().astype("M8[M]"))
+    elif timeline.unit == "month":
+        nearest = _nearest(index, timeline)
+        dates = nearest.where(abs(nearest - index) <= SLACK, index)
     elif timeline.unit == "day" and timeline.step % 7 == 0:
         shift = (timeline.weekdays[0] - index.day_of_week + 3) % 7 - 3
         dates = index + shift.to_numpy().astype("m8[D]")

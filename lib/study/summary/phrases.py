@@ -73,7 +73,7 @@ def percent(share: float) -> str:
 def period(timeline: Timeline) -> str:
     """What one row is: a ``month``, a ``day``, or else a ``period``."""
     key = timeline.unit, timeline.step
-    return "period" if timeline.days else PERIODS.get(key, "period")
+    return "period" if timeline.days or timeline.weeks else PERIODS.get(key, "period")
 
 
 def date(when: np.datetime64, timeline: Timeline) -> str:
@@ -91,7 +91,7 @@ def date(when: np.datetime64, timeline: Timeline) -> str:
         return f"{at.day} {at:%b %Y %H:%M}" + (
             f":{at:%S}" if timeline.step < 60 else ""
         )
-    if timeline.unit == "day" or timeline.days:
+    if not timeline.whole_months:
         return f"{at.day} {at:%b %Y}"
     if timeline.step == 12:
         return str(at.year)
@@ -102,8 +102,7 @@ def date(when: np.datetime64, timeline: Timeline) -> str:
 
 def on(when: np.datetime64, timeline: Timeline) -> str:
     """A date after its preposition: ``in Jan 2027``, or ``on 5 Jan 2027``."""
-    whole_months = timeline.unit == "month" and not timeline.days
-    return f"{'in' if whole_months else 'on'} {date(when, timeline)}"
+    return f"{'in' if timeline.whole_months else 'on'} {date(when, timeline)}"
 
 
 def does(model: str, timeline: Timeline | None, given: Collection[str] = ()) -> str:
