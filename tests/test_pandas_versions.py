@@ -61,7 +61,7 @@ def test_far_off_periods_dates_and_files(tmp_path):
 def test_a_far_off_date_is_refused_in_words(year):
     far = sales("s", year)[:1]
     with pytest.raises(InputError, match="of it is missing"):
-        prepare(pd.concat([sales(), far]))
+        prepare(pd.concat([sales()[:20], far]))
     with pytest.raises(InputError, match=f"{year}-01-01 is not in the series"):
         backtest(sales("ns"), MODELS, far.index)
     with pytest.raises(InputError, match="Cutoffs must lie"):

@@ -12,6 +12,7 @@ from lib.checks import check_count, counted, label
 from lib.data.calendars.holidays import check_country, holiday_flags
 from lib.data.calendars.timeline import Timeline
 from lib.data.limits import check_size
+from lib.data.preparing.gaps import TOO_LONG, after_old_gap
 from lib.data.preparing.inputs import (
     aligned,
     choose_inputs,
@@ -258,6 +259,8 @@ def _summary(ready: list[Prepared], given: int) -> Sequence[str]:
         )
     if sparse := sum(any(NO_SALE in note for note in one.notes) for one in ready):
         notes.append(f"In {sparse:,} series, took each date with no row {NO_SALE}.")
+    if cut := sum(any(TOO_LONG in note for note in one.notes) for one in ready):
+        notes.append(f"In {cut:,} series, left out the rows before a gap {TOO_LONG}.")
     return notes
 
 
@@ -287,6 +290,11 @@ def _on_timelines(
         kept_line = saved.get(table.names[code])
         try:
             line, zeros = calendars.choose(series, kept_line)
+            if not calendars.is_complete(series.index, line):
+                series = after_old_gap(series, line, zeros, own)
+            if series is not tidy[code]:
+                calendars.forget(line, zeros)
+                line, zeros = calendars.choose(series, kept_line)
             regular, filled = _regular(series, line, zeros, calendars, own)
             check_splits(series, line, allow_jumps, own)
         except InputError as error:

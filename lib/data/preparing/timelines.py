@@ -43,6 +43,11 @@ class Calendars:
         self._used[line] += 1
         return line, zeros
 
+    def forget(self, line: Timeline, zeros: bool) -> None:
+        """Take back what ``choose`` gave, so that it sways no later choice."""
+        self._used -= Counter([line])
+        self._sparse -= zeros
+
     def is_complete(self, index: pd.DatetimeIndex, line: Timeline) -> bool:
         """Whether ``index`` is a stretch of ``line``, with no date added or missing."""
         key = index.asi8.tobytes(), line
@@ -95,7 +100,8 @@ class Calendars:
         """The timeline on which small counts have left out zeros, if they have."""
         index, line = series.index, saved or self._shared
         if len(index) >= TELLING and (
-            line is None or smallest_step(index) != (line.unit, line.step)
+            line is None
+            or (not line.weeks and smallest_step(index) != (line.unit, line.step))
         ):
             line = sparse_timeline(index)
             if saved and line != saved:
