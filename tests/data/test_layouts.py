@@ -74,6 +74,7 @@ COMMENTED = {
         "#             date               (of data)",
     ],
     "average": ["# year month decimal average ndays"],
+    "ppm": ["#  (yr, mon, decimal)      ppm    #days"],
     "4": [],
 }
 

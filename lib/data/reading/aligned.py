@@ -179,14 +179,24 @@ def _stacked_names(
             break
         words = layout.placed(headings[n])
         top, names = n, [f"{a} {b}".strip() for a, b in zip(words, names, strict=False)]
-    columns = zip(*map(str.split, rows), strict=False)
-    for place, (name, cells) in enumerate(zip(_CALENDAR, columns, strict=False)):
-        if not all(c.isdecimal() and int(c) in _CALENDAR[name] for c in cells):
-            break
-        if re.fullmatch(r"\w+", names[place]):
-            break
-        names[place] = name
+    if not re.fullmatch(r"\w+", names[0]):
+        calendar = _calendar_names(rows)
+        names[: len(calendar)] = calendar
     return top, names
+
+
+def _calendar_names(rows: list[str]) -> list[str]:
+    """Year, Month and Day, as far as the first columns fit them and dates repeat."""
+    names: list[str] = []
+    words = [row.split() for row in rows]
+    for (name, numbers), cells in zip(
+        _CALENDAR.items(), zip(*words, strict=False), strict=False
+    ):
+        repeat = len({tuple(row[: len(names)]) for row in words}) < len(rows)
+        if not (repeat and all(c.isdecimal() and int(c) in numbers for c in cells)):
+            break
+        names.append(name)
+    return names
 
 
 def _without_remarks(cells: pd.DataFrame, named: int, notes: list[str]) -> pd.DataFrame:
