@@ -17,7 +17,7 @@ from lib.calibration import Scale
 from lib.cleaning import Repair, clean
 from lib.data import Timeline
 from lib.data.calendars.holidays import NAME as HOLIDAYS
-from lib.data.calendars.holidays import _periods as period_days
+from lib.data.calendars.holidays import period_days
 from lib.data.preparing import upcoming
 from lib.data.preparing.kinds import SeriesKind
 from lib.data.preparing.tidying import local_dates

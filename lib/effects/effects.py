@@ -8,7 +8,7 @@ import pandas as pd
 
 from lib.data import Timeline
 from lib.data.calendars.holidays import NAME as HOLIDAYS
-from lib.data.calendars.holidays import _periods as period_days
+from lib.data.calendars.holidays import period_days
 from lib.effects import calendar, closures, regression
 from lib.effects.calendar import CALENDAR, Periods, Window
 from lib.effects.regression import MAX_LOG_EFFECT

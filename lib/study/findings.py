@@ -8,7 +8,7 @@ import pandas as pd
 from lib.evaluation import by_horizon, score, score_intervals, verdict
 from lib.evaluation.table import KEYS, model_names
 from lib.evaluation.verdicts import Verdict
-from lib.study.members import FORECAST, NETWORK
+from lib.study.members import FORECAST, TRAINED
 from lib.study.summary import accuracy, headline, left_out, sums
 from lib.study.summary.tables import Tables
 
@@ -51,7 +51,7 @@ class Study(Run):
         """Work out its ``findings``."""
         table, count = self.left_out, len(self.kinds)
         given = self.forecaster.combination.members
-        own, network = table["member"].isin(given), NETWORK not in given
+        own, network = table["member"].isin(given), self._network not in given
         return (
             *accuracy.of_study(
                 self, self.worth, self.lead, self.verdict if network else None
@@ -97,7 +97,11 @@ class Study(Run):
     @cached_property
     def verdict(self) -> Verdict | None:
         """The same for the network alone. None if no network was tried."""
-        return self._against_simple(NETWORK)
+        return self._against_simple(self._network)
+
+    @property
+    def _network(self) -> str:
+        return next((name for name in TRAINED if name in self.backtest), TRAINED[0])
 
     @property
     def _complete(self) -> pd.DataFrame:

@@ -22,7 +22,6 @@ from lib.study.sizing import STEADY_ROWS, Case
 FORECAST, COMBINATION = "forecast", "Combination"
 FALLBACK, PRETRAINED = "Persistence", "Chronos-2"
 TRAINED = "GRU", "LSTM"  # the networks, of which a batch has one
-NETWORK = "LSTM"
 NETWORKS = *TRAINED, PRETRAINED
 INTERMITTENT, ORDINARY, CONTINUOUS = (
     ("intermittent",),

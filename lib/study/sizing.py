@@ -45,7 +45,12 @@ SHARE_WITH_EFFECT, MOST_INPUTS = 0.2, 12
 MANY_OUTLIERS = 5  # in a series, on average
 GRU_WINDOWS, GRU_HORIZON = 1000, 200
 GRU_STEPS = 2700  # in a batch of sequences, which bounds the time to train
-GRU: dict[str, Any] = {"units": 32, "batches": 300, "learning_rate": 0.02, "recurrent_dropout": 0}
+GRU: dict[str, Any] = {
+    "units": 32,
+    "batches": 300,
+    "learning_rate": 0.02,
+    "recurrent_dropout": 0,
+}
 # More windows earn a larger model: each entry holds from so many on.
 TREES = {0: 50, 5000: 100, 100_000: 200}
 UNITS = {0: 32, 3000: 64, 100_000: 128}
