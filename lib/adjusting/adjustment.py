@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lib.adjusting.history import AdjustedHistory, Linear, Vintage
-from lib.adjusting.noise import noise, restart
+from lib.adjusting.noise import noise, restart, with_estimation
 from lib.adjusting.regressors import Moments
 from lib.adjusting.traits import Traits, describe
 from lib.adjusting.year import fit_year, follows_year, rows_in_year
@@ -45,6 +45,9 @@ class Adjustment(Saved):
     year: YearShape | None = None  # in logs if the traits have a power
     scale: Scale | None = None  # of its errors; by default, see `lib.adjusting.noise`
     moments: Moments = field(default_factory=dict)  # see `with_moments`
+    parameters: int | None = (
+        None  # how many were estimated, if intervals allow for that
+    )
 
     def fit(
         self, history: pd.DataFrame, pooled: YearShape | None, country: str | None
@@ -63,9 +66,11 @@ class Adjustment(Saved):
         if repairs:
             y = pd.Series(values, y.index)
             own = replace(own, traits=describe(y, self.timeline, closes, kind))
-        if own.traits.kind == "price" or follows_year(self.timeline, len(y)):
-            return own
-        return replace(own, year=fit_year(y, own.traits, pooled))
+        year, parameters = None, len(effects.slopes)
+        if own.traits.kind != "price" and not follows_year(self.timeline, len(y)):
+            year = fit_year(y, own.traits, pooled)
+            parameters += (rows_in_year(self.timeline) or MONTHS) if year else 0
+        return replace(own, year=year, parameters=parameters)
 
     def apply(
         self, data: pd.DataFrame, rows: np.ndarray, horizon: int
@@ -93,7 +98,7 @@ class Adjustment(Saved):
                 stopped = row + 1 - repairs[0].row
                 noises.append(restart(repairs[0].was, stopped, horizon))
             else:
-                noises.append(noise(deseasonalised, remaining, horizon))
+                noises.append(self._noise(deseasonalised, remaining, horizon))
             own = Vintage(
                 np.array([row]), values, deseasonalised, _with_outliers(values, repairs)
             )
@@ -107,7 +112,10 @@ class Adjustment(Saved):
             rows=rows,
             vintages=vintages[::-1],
             repairs=[
-                self._in_own_units(repair, observed, effects) for repair in repairs
+                self._in_own_units(repair, observed, effects)
+                for repair in repairs
+                if repair.kind == "shift"
+                or effects[0][repair.row]  # not a closed day's
             ],
             noise=np.array(noises[::-1]),
             bounds=self._bounds(observed.to_numpy(), rows),
@@ -191,6 +199,12 @@ class Adjustment(Saved):
                 for r in repairs
             ]
         return values, repairs
+
+    def _noise(self, y: np.ndarray, traits: Traits, horizon: int) -> np.ndarray:
+        sizes = noise(y, traits, horizon)
+        if self.parameters is None:
+            return sizes
+        return with_estimation(sizes, len(y), self.parameters + traits.season - 1)
 
     def _year(self, dates: pd.DatetimeIndex) -> Linear:
         shape = self.year.at(dates) if self.year else np.zeros(len(dates))

@@ -22,6 +22,8 @@ PERSISTENCE = {"price": 0.8, "ordinary": 0.7, "intermittent": 0.7}  # of the sam
 FEWEST_CYCLES = 4  # to tell which points of a season are noisier
 CYCLES_EVIDENCE = 10  # at which that pattern is half believed
 SMOOTHING = 5, 25  # the fewest and most rows in the moving average that it is seen from
+MOST_PARAMETERS = 0.6  # for each row; shrinkage keeps a fit from having more
+TREND = 2  # the variance of a change from the first row to the last, in squared misses
 CORRELATIONS = 0.1, 0.8  # steps are never taken to be quite independent, or identical
 
 
@@ -56,6 +58,23 @@ def noise(y: np.ndarray, traits: Traits, horizon: int) -> np.ndarray:
     variance = np.interp(steps, lags, sizes**2) + pace * (steps - lags[-1]).clip(0)
     by_season = _by_season(level, season)[(len(level) + steps - 1) % season]
     return np.sqrt(variance) * _volatility(misses[0], traits) * by_season
+
+
+def with_estimation(sizes: np.ndarray, rows: int, parameters: float) -> np.ndarray:
+    """``sizes``, allowing for what had to be estimated from so many ``rows``.
+
+    A fit with p ``parameters`` leaves residuals whose variance is (n - p) / (n + p) of
+    its forecasts' errors, as in Akaike's final prediction error. And the trend is known
+    only to within one miss over the whole history, which grows with every step.
+
+    Examples
+    --------
+    >>> with_estimation(np.ones(12), rows=12, parameters=0)[[0, -1]].round(1)
+    array([1. , 1.7])
+    """
+    parameters = min(parameters, MOST_PARAMETERS * rows)
+    trend = TREND * (np.arange(1, len(sizes) + 1) / rows) ** 2
+    return sizes * np.sqrt((rows + parameters) / (rows - parameters) * (1 + trend))
 
 
 def restart(level: float, stopped: int, horizon: int) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from lib.cleaning.episodes import without_episodes
 from lib.cleaning.history import START_ROWS, History, Repair
 from lib.cleaning.measures import rolling_median
 from lib.cleaning.outliers import WINDOW, order_outliers, outliers, price_outliers
@@ -29,9 +30,10 @@ def clean(
     """The values to learn from, and what was changed.
 
     An outlier or an unfinished last period is replaced with what the rows before it
-    suggest. The rows before a level shift are moved to the new level, so that their
-    season is not lost. A launch is a shift from zero, and a lasting stop one to zero.
-    Whatever also happened a year before or after is left alone.
+    suggest, and a passing surge or slump with what the other years do. The rows before
+    a level shift are moved to the new level, so that their season is not lost. A launch
+    is a shift from zero, and a lasting stop one to zero. Whatever also happened a year
+    before or after is left alone.
 
     Parameters
     ----------
@@ -89,6 +91,7 @@ def _repaired(
     if len(values) < MIN_ROWS:
         return values, []
     history = history.imputed(outages(history))
+    history = replace(history, y=without_episodes(history))
     is_outlier = outliers(history)
     last = np.arange(len(values)) == len(values) - 1
     history = history.imputed(is_outlier & ~last)

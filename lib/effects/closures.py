@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from lib.cleaning.measures import SIGNIFICANCE, zero_probability
 from lib.data.calendars.holidays import NAME as HOLIDAYS
@@ -71,15 +72,17 @@ def closed_dates(zero: np.ndarray, dates: pd.DatetimeIndex) -> tuple[int, ...]:
     return tuple(np.flatnonzero(closed & (p_values < DATE_SIGNIFICANCE)).tolist())
 
 
-def unseen_closers(
-    inputs: pd.DataFrame, found: dict[Column, float]
-) -> dict[Column, float]:
-    """If most holidays have meant closed, so do those yet to fall on an open day.
+def holiday_closers(inputs: pd.DataFrame, zero: np.ndarray) -> dict[Column, float]:
+    """The holidays that mean closed, judged all at once, as each may be seen only once.
 
-    ``inputs`` are those of the days that nothing else has closed.
+    The rows are those that nothing else has closed. If most holidays have meant closed,
+    so do those that are yet to fall on such a row.
     """
-    holidays = [column for column in inputs if column[0] == HOLIDAYS]
-    closing = [column for column in holidays if column in found]
-    unseen = [column for column in holidays if not inputs[column].any()]
-    mostly = len(closing) > max(1, (len(holidays) - len(unseen)) / 2)
-    return dict.fromkeys(unseen, 1.0) if mostly else {}
+    flags = {c: inputs[c].to_numpy() > 0 for c in inputs if c[0] == HOLIDAYS}
+    off = np.any([np.zeros(len(zero), bool), *flags.values()], axis=0)
+    chance = special.bdtrc(zero[off].sum() - 1, off.sum(), zero_probability(zero[~off]))
+    if chance >= SIGNIFICANCE:
+        return {}
+    seen = {column: zero[flag].all() for column, flag in flags.items() if flag.any()}
+    mostly = sum(seen.values()) > max(1, len(seen) / 2)
+    return {column: 1.0 for column in flags if seen.get(column, mostly)}

@@ -156,7 +156,7 @@ class Effects(Saved):
             flags = pd.DataFrame(dict(inputs) | self._seen(days, dates, is_open), dates)
         # A rare flag shows only once the closed days are out.
         closers |= closures.closers(flags[is_open], zero[is_open])
-        closers |= closures.unseen_closers(inputs[is_open], closers)
+        closers |= closures.holiday_closers(inputs[is_open], zero[is_open])
         own = replace(own, closers=closers, closed=closed, closed_dates=yearly)
         used = (own.at(inputs)[0] > 0) & np.logical_or.accumulate(
             ~zero

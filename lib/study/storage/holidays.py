@@ -59,7 +59,7 @@ class Holidays:
             return ready, []
         inputs, cautions = ready.inputs.copy(), []
         if own := [column for column in inputs if column[0] == NAME]:
-            inputs[NAME, ""] = inputs[own].max(axis=1)  # as some are overwritten below
+            inputs[NAME, "any"] = inputs[own].max(axis=1)  # some are overwritten below
         for saved in holiday_slopes(effects):
             names = self.names.get(saved, [])
             if names != [saved] or (NAME, saved) not in inputs:
