@@ -23,7 +23,7 @@ from lib.forecaster import Forecaster, name_of
 from lib.panels import Data, Panel
 from lib.parallel import run_all
 from lib.study import members, worth
-from lib.study.members import FALLBACK, FORECAST, NETWORKS, Given, Member
+from lib.study.members import FALLBACK, FORECAST, NETWORKS, PRETRAINED, Given, Member
 from lib.study.sizing import Case, Pool
 
 # The columns that it adds to a backtest's table, beside each member's forecasts.
@@ -88,7 +88,11 @@ class Combination(Adjusted):
         for history, own in zip(histories, found, strict=True):
             name = name_of(history.data)
             fits = self.ensembles[name].fitted.items()
-            readers = {m: fit for m, fit in fits if self.forms[m] == "standardised"}
+            readers = {
+                m: fit
+                for m, fit in fits
+                if self.forms[m] == "standardised" and m not in PRETRAINED
+            }  # which is too slow
             own |= worth.columns(history, self.adjustments[name], readers, own)
         return self._columns(histories, found)
 

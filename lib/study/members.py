@@ -17,12 +17,13 @@ from lib.evaluation.table import BOUND, KEYS, STEP
 from lib.forecaster import Forecaster
 from lib.networks import Pretrained
 from lib.statistical import ETS, MSTL, Intermittent, Theta
-from lib.study.sizing import STEADY_ROWS, Case
+from lib.study.sizing import GRU_WINDOWS, STEADY_ROWS, Case
 
 FORECAST, COMBINATION = "forecast", "Combination"
-FALLBACK, PRETRAINED = "Persistence", "Chronos-2"
+FALLBACK = "Persistence"
+PRETRAINED = "Chronos-2", "Chronos-2 with inputs"
 TRAINED = "GRU", "LSTM"  # the networks, of which a batch has one
-NETWORKS = *TRAINED, PRETRAINED
+NETWORKS = *TRAINED, *PRETRAINED
 INTERMITTENT, ORDINARY, CONTINUOUS = (
     ("intermittent",),
     ("ordinary",),
@@ -145,12 +146,14 @@ MODELS = [
         lambda case: ETS(
             season=case.short_season,
             recent=case.recent,
-            trend=False if case.slow else None,
+            # Trying trends takes a quarter of a panel's time, and MSTL has one.
+            trend=False if case.slow or (case.seasons and case.pool.is_panel) else None,
             multiply=case.traits.power == 1,
         ),
         # Of a slow seller's members, only this one can follow a season.
         prior=lambda case: (12 if case.short_season > 1 else 1.5) if case.slow else 1,
         kinds=ALL,
+        when=lambda case: not case.suits_mstl_alone,
     ),
     Member(
         "TSB",
@@ -178,6 +181,7 @@ MODELS = [
         "follows the recent level and part of the long-run trend",
         lambda case: Theta(season=case.to_test, recent=case.recent, optimised=True),
         prior=1,
+        when=lambda case: not case.suits_mstl_alone,
     ),
     # These two work in logs, if those suit, and so aim at the median and not the mean.
     Member(
@@ -213,13 +217,14 @@ MODELS = [
         "learns rules from the latest values and the calendar",
         lambda case: case.pool.trees(),
         prior=lambda case: 1.5 if case.pool.is_panel else 0.8,
+        when=lambda case: not case.pool.inputs,
         shared=True,
     ),
     Member(
         "Trees with inputs",
         "learns rules from the latest values, any inputs and the calendar",
         lambda case: case.pool.trees_with_inputs(),
-        prior=3,
+        prior=lambda case: 3 if case.pool.windows >= GRU_WINDOWS else 1.5,
         when=lambda case: case.pool.inputs or case.pool.has_many_outliers,
         form="standardised",
         shared=True,
@@ -238,16 +243,25 @@ MODELS = [
         "is a neural network that reads the latest values",
         lambda case: case.pool.network(),
         prior=lambda case: 1.5 if case.pool.is_panel else 0.8,
-        when=lambda case: not case.pool.suits_sequences,
+        when=lambda case: not (case.pool.inputs or case.pool.suits_sequences),
         shared=True,
     ),
     # It forecasts the median, and a slow seller needs the mean.
     Member(
-        PRETRAINED,
+        PRETRAINED[0],
         "is a neural network that was trained on other series",
         lambda case: Pretrained(context=1024),
         prior=1.5,
         form="adjusted",
+        shared=True,
+    ),
+    Member(
+        PRETRAINED[1],
+        "is a neural network that was trained on other series, and reads the inputs",
+        lambda case: Pretrained(context=512, known=case.pool.known),
+        prior=1.5,
+        when=lambda case: case.pool.inputs,
+        form="standardised",
         shared=True,
     ),
 ]
@@ -258,7 +272,9 @@ def table(seasons: Sequence[int], given: Given, pretrained: bool) -> list[Member
     naive = [*NAIVE, *map(seasonal_naive, seasons)]
     rows = [*(replace(m, form="adjusted", baseline=True) for m in naive), *MODELS]
     rows = [
-        m for m in rows if m.name not in given and (pretrained or m.name != PRETRAINED)
+        m
+        for m in rows
+        if m.name not in given and (pretrained or m.name not in PRETRAINED)
     ]
     plain = [replace(m, form="original", prior=0) for m in rows if m.baseline]
     rows = plain + [_adjusted(m) if m.baseline else m for m in rows]

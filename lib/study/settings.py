@@ -31,5 +31,5 @@ DECISIVE = 0.5  # of persistence's error; on a random walk, luck seldom gets so 
 ROUNDING = 1e-9  # of a typical value; a smaller error is none
 
 # Totals.
-DEGREES = 6  # of freedom of Student's t: totals have heavier tails than the normal
+DEGREES = 10  # of freedom of Student's t: totals have heavier tails than the normal
 SERIES_CORRELATION = 0.2  # the prior, as shops of one firm share weather and customers

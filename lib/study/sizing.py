@@ -37,7 +37,9 @@ SHORTEST_CHANGE = 3  # rows, since one large order is no change
 WINDOW = 28, 200  # the bounds of a window, which is otherwise two horizons
 SHORTEST_WINDOW, LONGEST_CYCLE = 3, 400
 RIDGE_WINDOWS, FEWEST_WINDOWS = 100, 400  # to learn a line from, and anything more
+PANEL_WINDOWS = 20_000  # for the LSTM to improve on the rest, in days or longer rows
 MOST_WINDOWS = 60_000  # beyond this, they are thinned
+MOST_RIDGE_WINDOWS = 5000  # since a line needs far fewer
 PANEL = 20  # series, from which shared models are trusted more than local ones
 MOST_PATCHES = 7  # the steps of the LSTM, which is quicker the fewer they are
 SAMPLES_PER_TREE = 800
@@ -88,6 +90,12 @@ class Pool:
             name for name, count in clear.most_common(MOST_INPUTS) if count > enough
         ]
 
+    @property
+    def known(self) -> list[str]:
+        """The columns for a member that reads inputs."""
+        shaped = any(np.ptp(h.year, axis=1).any() for h in self.histories)
+        return [*self.inputs, regressors.EFFECT, *[regressors.YEAR_SHAPE] * shaped]
+
     @cached_property
     def has_many_outliers(self) -> bool:
         """Whether they may be part of the series, which only a backtest can tell."""
@@ -135,7 +143,7 @@ class Pool:
 
     def ridge(self) -> Ridge:
         self._require(RIDGE_WINDOWS)
-        return Ridge(**self._framing(), robust=True)
+        return Ridge(**self._framing(MOST_RIDGE_WINDOWS), robust=True)
 
     def trees(self) -> Trees:
         self._require(FEWEST_WINDOWS)
@@ -148,8 +156,7 @@ class Pool:
         )
 
     def trees_with_inputs(self) -> Trees:
-        known = [*self.inputs, regressors.EFFECT, *self._year_shape]
-        return replace(self.trees(), known=known, trees=100, samples=40_000)
+        return replace(self.trees(), known=self.known, trees=100, samples=40_000)
 
     def sequence_network(self) -> SequenceNetwork:
         self._require(GRU_WINDOWS)
@@ -157,8 +164,9 @@ class Pool:
         seasonal = any(history.traits.seasons for history in self.histories)
         hours, days = line.unit == "second", (line.unit, line.step) == ("day", 1)
         years = (dates[-1] - dates[0]).days > 2 * YEAR
-        known = [*self.inputs, regressors.EFFECT, *self._year_shape]
-        known += regressors.calendar_names(hours, seasonal and (hours or days), years)
+        known = self.known + regressors.calendar_names(
+            hours, seasonal and (hours or days), years
+        )
         known += regressors.CYCLES * seasonal
         if 1 < len(self.histories) < PANEL:
             known += [regressors.indicator(name_of(h.data)) for h in self.histories]
@@ -166,14 +174,15 @@ class Pool:
         size = int(np.clip(GRU_STEPS // (window + self.horizon), 16, 64))
         return SequenceNetwork(window=window, known=known, batch_size=size, **GRU)
 
-    @property
-    def _year_shape(self) -> list[str]:
-        shaped = any(np.ptp(h.year, axis=1).any() for h in self.histories)
-        return [regressors.YEAR_SHAPE] * shaped
-
     def network(self) -> Network:
         """An LSTM that reads its window in a few patches."""
         self._require(FEWEST_WINDOWS)
+        panel = len(self.lengths) > 1 and self.timeline.unit != "second"
+        if panel and self.windows < PANEL_WINDOWS:
+            raise InputError(
+                f"On several series with under {PANEL_WINDOWS:,} windows in all, it "
+                "would double the time and add next to nothing."
+            )
         window, units = self.window, self._earned(UNITS)
         sizes = range(ceil(window / MOST_PATCHES), window + 1)
         patch = next(size for size in sizes if not window % size)
@@ -181,20 +190,20 @@ class Pool:
             units=units, dense=2 * units, patch=patch, loss="mae", learning_rate=0.005
         )
         training = self._earned(TRAINING) | {"patience": 5, "shuffle": True}
-        return Network(**self._framing(), build=build, **training)
+        return Network(**self._framing(MOST_WINDOWS), build=build, **training)
 
     @property
     def _beyond_window(self) -> int:
         """The other rows that a sample takes: the baseline's, and the horizon."""
         return min(self.seasons, default=1) + self.horizon
 
-    def _framing(self) -> dict[str, Any]:
+    def _framing(self, most: int) -> dict[str, Any]:
         """Each learns how far the latest cycle of the season will be out."""
         baseline = SeasonalNaive(min(self.seasons, default=1))
         return {
             "window": self.window,
             "transforms": [Correct(baseline), WindowScale()],
-            "stride": coprime(ceil(self.windows / MOST_WINDOWS), self.seasons),
+            "stride": coprime(ceil(self.windows / most), self.seasons),
             "validation": 0.05 if len(self.lengths) > 1 else 0.1,
         }
 
@@ -264,6 +273,14 @@ class Case:
     @property
     def cycles(self) -> int:
         return self.rows // self.season
+
+    @property
+    def suits_mstl_alone(self) -> bool:
+        """On weeks of hours, ETS and Theta take a third of the time and add nothing."""
+        hours = self.pool.timeline.unit == "second"
+        return (
+            hours and bool(self.seasons) and self.rows >= RECENT_ROWS and not self.slow
+        )
 
     @property
     def short_season(self) -> int:
