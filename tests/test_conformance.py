@@ -71,6 +71,7 @@ FORECASTERS = [
     Line(5),
     Smoothing(),
     Trees(seasons=(5,), trees=3),
+    Trees(seasons=(5,), trees=3, known=["plan"]),
     Ridge(window=4, robust=True),
     Empirical(),
     Garch(),

@@ -1,7 +1,10 @@
+import holidays
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
+from lib.data import prepare_all
 from lib.effects import Effects
 
 DAYS = pd.date_range("2021-01-04", periods=900)
@@ -106,3 +109,97 @@ def test_a_flag_that_sums_up_others_leaves_each_its_effect():
     inputs = pd.DataFrame(flags, days, dtype=float)
     times, _ = Effects.fit(y, inputs).at(inputs)
     assert times[[5, 20]] / times[0] == pytest.approx([1.6, 1.2], rel=0.03)
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda x: 0.03 * np.abs(x - 55),
+        lambda x: 0.02 * np.maximum(x - 58, 0),
+        lambda x: 0.01 * np.roll(x, 2),
+        lambda x: 0.04 * pd.Series(x).ewm(halflife=3, adjust=False).mean().to_numpy(),
+        lambda x: -2 * np.log(x),
+    ],
+    ids=["V", "threshold", "two days late", "builds up", "elasticity"],
+)
+def test_an_effect_may_bend_come_late_or_build_up(shape):
+    x = np.random.default_rng(5).uniform(30, 80, 900)
+    truth = np.exp(shape(x))
+    ratio = times(sales() * truth, plan(x)) / truth[800:]
+    assert ratio.std() / ratio.mean() < 0.025
+
+
+def test_an_effect_reads_no_later_input():
+    x = np.random.default_rng(5).exponential(3, 900)
+    y = sales() * np.exp(0.1 * pd.Series(x, DAYS).ewm(halflife=3).mean())
+    effects = Effects.fit(y[:800], plan(x), 7)
+    other = np.r_[x[:850], 9 * x[850:]]
+    assert effects.delayed
+    np.testing.assert_array_equal(*(effects.at(plan(v))[0][:850] for v in (x, other)))
+
+
+def test_inputs_that_wander_seldom_seem_to_have_a_clear_effect_on_what_wanders():
+    walks = np.random.default_rng(6).normal(0, 0.01, (40, 2, 900)).cumsum(axis=2)
+    fits = [Effects.fit(pd.Series(np.exp(y), DAYS), plan(x), 7) for y, x in walks]
+    assert sum(bool(effects.clear) for effects in fits) <= 2
+
+
+def test_the_interval_of_a_price_cut_holds_the_truth():
+    held = []
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        price = 2 * np.exp(random.normal(0, 0.1, 200))
+        noise = lfilter([1], [1, -0.6], random.normal(0, 0.1, 200))
+        y = pd.Series(100 * price**-2.0 * np.exp(noise), DAYS[:200])
+        inputs = pd.DataFrame({("Price", ""): price}, y.index)
+        own = Effects.fit(y, inputs).responses[0]
+        truth = -2 * np.log(own.value / own.usual)
+        held.append(abs(own.effect - truth) < 1.96 * own.error)
+    assert sum(held) >= 33
+
+
+def through_the_calendar(truth, ahead, country=None, season=1):
+    """The effects on the last rows over the true ones, which should be constant."""
+    y = truth * np.random.default_rng(7).normal(1, 0.015, len(truth))
+    ready = prepare_all(y[:-ahead], ahead, country=country).series["y"]
+    effects = Effects.fit(ready.series, ready.inputs, season, ready.timeline, country)
+    return effects.at(ready.inputs)[0][-ahead:] / truth[-ahead:].to_numpy()
+
+
+@pytest.mark.parametrize(("week", "country"), [("1111110", None), ("1111100", "DE")])
+def test_a_month_follows_its_working_days(week, country):
+    firsts = np.arange("2014-01", "2024-02", dtype="M8[M]").astype("M8[D]")
+    off = [*holidays.DE(years=range(2014, 2025))] if country else []
+    days = np.busday_count(firsts[:-1], firsts[1:], week, off)
+    ratio = through_the_calendar(pd.Series(50.0 * days, firsts[:-1]), 24, country, 12)
+    by_month = ratio.reshape(2, 12)  # the season takes what is the same every year
+    assert np.abs(by_month[1] / by_month[0] - 1).max() < 0.035
+
+
+def test_every_other_thursday_needs_no_input():
+    truth = pd.Series(np.where(np.arange(190) % 14 == 3, 150.0, 100), DAYS[:190])
+    ratio = through_the_calendar(truth, 28, season=7)
+    by_weekday = ratio.reshape(4, 7)  # the season takes what is the same every week
+    assert np.abs(by_weekday / by_weekday[0] - 1).max() < 0.03
+
+
+@pytest.mark.parametrize(("country", "within"), [("TR", 0.02), (None, 0.06)])
+def test_the_week_before_eid_moves_with_it(country, within):
+    days = pd.date_range("2019", "2024-04-20")
+    firsts = ["2019-06-04", "2020-05-24", "2021-05-13", "2022-05-02", "2023-04-21"]
+    before = pd.to_datetime([*firsts, "2024-04-10"]).to_numpy()[:, None]
+    before = before - np.arange(1, 8).astype("m8[D]")
+    truth = pd.Series(np.where(days.isin(before.ravel()), 150.0, 100), days)
+    ratio = through_the_calendar(truth, 28, country)
+    assert np.abs(ratio / np.median(ratio) - 1).mean() < within
+
+
+@pytest.mark.parametrize("shuts", [True, False])
+def test_holidays_that_were_each_seen_once_show_a_closure_together(shuts):
+    days = pd.date_range("2022-03-01", "2023-01-08")
+    off = days.isin(pd.to_datetime([*holidays.AT(years=[2022, 2023])])) & shuts
+    y = 60.0 * (~off & (days.day_of_week < 5)) * sales()[: len(days)].to_numpy()
+    ready = prepare_all(pd.Series(y, days)[:-7], 7, country="AT").series["y"]
+    effects = Effects.fit(ready.series, ready.inputs, 7, ready.timeline, "AT")
+    epiphany, thursday = effects.at(ready.inputs)[0][[-3, -4]]  # never seen before
+    assert thursday > 0 and (epiphany == 0) == shuts

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from lib.adjusting import regressors
-from lib.adjusting.regressors import EFFECT, YEAR_SHAPE, Moments
+from lib.adjusting.regressors import EFFECT, Moments
 from lib.adjusting.traits import Traits, slope
 from lib.checks import counted
 from lib.cleaning import Repair, unwarp
 from lib.errors import InputError
 from lib.forecaster import Forecaster, Request, name_of
 
-# What a model reads. Each of the first four goes a step further than the one before.
+# What a model reads. Each form goes one step further than the form before it.
 Form = Literal["original", "adjusted", "deseasonalised", "transformed", "standardised"]
 Linear = tuple[np.ndarray, np.ndarray]  # turns x into x * times + plus
 
@@ -121,7 +121,7 @@ class AdjustedHistory:
             forecasts = mean + std * forecasts
         if form in ("transformed", "standardised"):
             forecasts = unwarp(forecasts, self.traits.power)
-        if form in ("deseasonalised", "transformed"):
+        if form not in ("original", "adjusted"):
             forecasts = forecasts * self.year[0][self.ahead] + self.year[1][self.ahead]
         times, plus = (part[self.ahead] for part in self.effects)
         if form != "original":
@@ -147,11 +147,11 @@ class AdjustedHistory:
 
     def regressors(self, vintage: Vintage) -> dict[str, np.ndarray]:
         """The standardised form's target and its columns, before they are scaled."""
-        times, plus = self.effects
+        (times, plus), past = self.effects, slice(len(vintage.adjusted))
+        y = (vintage.with_outliers - self.year[1][past]) / self.year[0][past]
         return regressors.of_inputs(self.inputs) | {
-            "y": self.traits.transformed(vintage.with_outliers),
+            "y": self.traits.transformed(y),
             EFFECT: np.log(np.where(times > 0, times, 1)) + plus,
-            YEAR_SHAPE: np.log(self.year[0]) + self.year[1],
         }
 
     def _changes_sign(self, vintage: Vintage, form: Form) -> np.ndarray:

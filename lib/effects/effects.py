@@ -94,41 +94,33 @@ class Effects(Saved):
         """
         inputs = inputs.iloc[: len(y)]
         own, used = cls(timeline=timeline).with_closures(y, inputs)
-        own, given = replace(own, terms=own._tried(inputs, country)), list(inputs)
-        columns = own._columns(inputs, [*given, *own.terms])
-        if (
-            np.count_nonzero(y[used]) > used.sum() / 2
-        ):  # or any day's order would stand out
-            columns |= own._days(y.index, used)
-        if not columns or not used.any() or not np.ptp(values := y.to_numpy()[used]):
-            return replace(own, multiply=False, terms={})
-        X = np.array(list(columns.values())).T[used]
-        controls = regression.controls(y.index, season)[used]
-        z = regression.logged(values) if own.multiply else values
-        chosen, rho = regression.select(
-            z, X, controls, np.arange(len(columns)) < len(given)
+        own, values = (
+            replace(own, terms=own._tried(inputs, country)),
+            y.to_numpy()[used],
         )
-        names = own._with_main_effects([list(columns)[n] for n in chosen])
+        columns = own._columns(inputs, [*inputs, *own.terms])
+        # Among rare orders, any kind of day that had a few would stand out.
+        if np.count_nonzero(values) > len(values) / 2:
+            columns |= own._days(y.index, used)
+        columns, names = {name: x[used] for name, x in columns.items()}, []
+        if columns and len(values) and np.ptp(values):
+            controls = regression.controls(y.index, season)[used]
+            names, rho = own._selected(values, columns, controls, list(inputs))
         if not names:
             return replace(own, multiply=False, terms={})
-        X = np.array([columns[name] for name in names]).T[used]
-        terms = [own.terms.get(name, Term(name)) for name in names]
-        groups = [t.column if isinstance(t, Term) else t for t in terms]
-        found = regression.estimate(values, X, controls, own.multiply, groups, rho)
 
-        said: list[Response] = []
-        for column in (c for c in given if c in groups):
-            its = np.flatnonzero([group == column for group in groups])
-            shaped = [term for n in its if isinstance(term := terms[n], Term)]
-            covariance = found.covariance[np.ix_(its, its)]
-            said += responses(
-                columns[column][used], shaped, found.slopes[its], covariance
-            )
+        X = np.column_stack([columns[name] for name in names])
+        terms = [own.terms.get(name, Term(name)) for name in names]
+        groups = [term.column if isinstance(term, Term) else term for term in terms]
+        found = regression.estimate(values, X, controls, own.multiply, groups, rho)
         slopes: dict[Column, tuple[float, ...]] = {
             name: (slope, x.mean(), x.min(), x.max())
             for name, slope, x in zip(names, found.shrunk, X.T, strict=True)
             if slope
         }
+        said = [
+            r for name in inputs for r in responses(name, columns[name], terms, found)
+        ]
         kept = {name: term for name, term in own.terms.items() if name in slopes}
         return replace(own, slopes=slopes, terms=kept, responses=tuple(said))
 
@@ -185,11 +177,30 @@ class Effects(Saved):
             self, slopes={n: s for n, s in self.slopes.items() if n not in windows}
         )
 
-    def _with_main_effects(self, names: list[Column]) -> list[Column]:
-        """A hinge alone would take the input to do nothing on its other side."""
-        terms = (self.terms.get(name) for name in names)
-        bent = [t.column for t in terms if isinstance(t, Term) and t.shape in HINGES]
-        return list(dict.fromkeys([*bent, *names]))
+    def _selected(
+        self,
+        y: np.ndarray,
+        columns: dict[Column, np.ndarray],
+        controls: np.ndarray,
+        given: list[Column],
+    ) -> tuple[list[Column], float]:
+        """The columns to keep, and the autocorrelation of what they leave."""
+        terms = {n: term for n, term in self.terms.items() if isinstance(term, Term)}
+        if self.multiply:  # then an elasticity is as likely as a slope
+            given = given + [n for n, term in terms.items() if term.shape == "log"]
+        z, X = (
+            regression.logged(y) if self.multiply else y,
+            np.array([*columns.values()]).T,
+        )
+        chosen, rho = regression.select(
+            z, X, controls, np.array([n in given for n in columns])
+        )
+        names = [list(columns)[number] for number in chosen]
+        # A hinge alone would take the input to do nothing on its other side.
+        bent = [
+            terms[n].column for n in names if n in terms and terms[n].shape in HINGES
+        ]
+        return list(dict.fromkeys([*bent, *names])), rho
 
     def _columns(
         self, inputs: pd.DataFrame, names: list[Column]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lib.effects.regression import Estimates
 from lib.effects.terms import HALF_LIVES, HINGES, Column, Term, is_flag
 from lib.saving import Saved
 
@@ -32,9 +33,16 @@ class Response(Saved):
 
 
 def responses(
-    x: np.ndarray, terms: Sequence[Term], slopes: np.ndarray, covariance: np.ndarray
+    column: Column, x: np.ndarray, fitted: Sequence[object], estimates: Estimates
 ) -> list[Response]:
-    """For the ``terms`` of one input. There are two if its effect bends."""
+    """For one input, from its terms among those ``fitted``. Two if its effect bends."""
+    own = {
+        n: t for n, t in enumerate(fitted) if isinstance(t, Term) and t.column == column
+    }
+    if not own:
+        return []
+    terms, slopes = own.values(), estimates.slopes[[*own]]
+    covariance = estimates.covariance[np.ix_([*own], [*own])]
     low, usual, high = (_rounded(q) for q in np.quantile(x, [LOW, 0.5, HIGH]))
     values = [_rounded(x.max()) if high == usual else high]
     if is_flag(x):
@@ -51,9 +59,7 @@ def responses(
         delay = int(np.abs(changes @ slopes).argmax())
         change = changes[delay]
         effect, error = change @ slopes, np.sqrt(abs(change @ covariance @ change))
-        found.append(
-            Response(terms[0].column, usual, value, float(effect), float(error), delay)
-        )
+        found.append(Response(column, usual, value, float(effect), float(error), delay))
     return found
 
 

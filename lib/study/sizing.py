@@ -50,8 +50,8 @@ GRU_WINDOWS, GRU_HORIZON = 1000, 200
 GRU_STEPS = 2700  # in a batch of sequences, which bounds the time to train
 GRU: dict[str, Any] = {
     "units": 32,
-    "batches": 300,
-    "learning_rate": 0.02,
+    "batches": 240,
+    "learning_rate": 0.025,
     "recurrent_dropout": 0,
 }
 # More windows earn a larger model: each entry holds from so many on.
@@ -93,8 +93,7 @@ class Pool:
     @property
     def known(self) -> list[str]:
         """The columns for a member that reads inputs."""
-        shaped = any(np.ptp(h.year, axis=1).any() for h in self.histories)
-        return [*self.inputs, regressors.EFFECT, *[regressors.YEAR_SHAPE] * shaped]
+        return [*self.inputs, regressors.EFFECT]
 
     @cached_property
     def has_many_outliers(self) -> bool:
@@ -156,7 +155,7 @@ class Pool:
         )
 
     def trees_with_inputs(self) -> Trees:
-        return replace(self.trees(), known=self.known, trees=100, samples=40_000)
+        return replace(self.trees(), known=self.known, trees=100, samples=30_000)
 
     def sequence_network(self) -> SequenceNetwork:
         self._require(GRU_WINDOWS)

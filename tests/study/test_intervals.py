@@ -92,3 +92,17 @@ def test_only_a_percentage_is_held_under_100_whoever_saved_it():
     assert other.forecast["forecast-hi-95"].min() > 100
     y.attrs["percent"] = True  # as a file's % signs would say
     assert other.forecaster.forecast(y)["forecast-hi-95"].max() == 100
+
+
+def test_a_young_series_total_allows_for_its_unknown_season_and_trend():
+    held = []
+    for seed in range(45):
+        random, rows = np.random.default_rng(seed), 15 + seed % 10
+        shape = np.resize(random.lognormal(0, 0.2, 12), rows + 12)
+        growth = (1 + random.normal(0, 0.006)) ** np.arange(rows + 12)
+        y = 900 * shape * growth * random.lognormal(0, 0.06, rows + 12)
+        total = study(dated(y[:rows], "MS"), 12).totals.iloc[0]
+        held.append(
+            total["forecast-lo-80"] <= y[rows:].sum() <= total["forecast-hi-80"]
+        )
+    assert 0.68 < np.mean(held) < 0.97
