@@ -1,16 +1,27 @@
 """What a run found, as tables."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
-from lib.evaluation import by_horizon, score, score_intervals, verdict
+from lib.evaluation import by_horizon, score, score_intervals
 from lib.evaluation.table import KEYS, model_names
 from lib.evaluation.verdicts import Verdict
 from lib.study.members import FORECAST, TRAINED
-from lib.study.summary import accuracy, headline, left_out, sums
+from lib.study.summary import (
+    accuracy,
+    effects,
+    headline,
+    left_out,
+    since,
+    sums,
+    what_if,
+)
+from lib.study.summary.rivals import Contest, contest
 from lib.study.summary.tables import Tables
+from lib.study.summary.what_if import Pair
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,8 +35,37 @@ class Run(Tables):
 
     @property
     def summary(self) -> list[str]:
-        """What to expect, what was kept out of the fit, and the ``findings``."""
-        return [headline.headline(self), *headline.cautions(self), *self.findings]
+        """What to expect, what to know first, the effects, and the ``findings``."""
+        return [
+            headline.headline(self),
+            *headline.cautions(self),
+            *self.comparison,
+            *effects.sentences(self, self.briefs, effects.found(self.briefs)),
+            *self.findings,
+        ]
+
+    @property
+    def comparison(self) -> list[str]:
+        """For a what-if, the sentences that compare the two plans."""
+        return []
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """What goes with each ``input`` at ``value`` in place of ``usual``, by series.
+
+        ``part`` names a holiday, or one of an input's texts. The ``effect`` and the
+        ends of its 95% interval, ``low`` and ``high``, are ``in_percent`` or else in
+        the series' units. It is at its largest ``delay`` rows later. An effect that
+        bends has two rows, and an input that showed none has no row.
+        """
+        return effects.table(self.briefs)
+
+    @cached_property
+    def _lead(self) -> Contest | None:
+        return self._contest(FORECAST)
+
+    def _contest(self, model: str) -> Contest | None:
+        return contest(self.backtest, model, self.baselines)
 
     def __repr__(self) -> str:
         return "\n".join(self.summary)
@@ -51,15 +91,12 @@ class Study(Run):
         """Work out its ``findings``."""
         table, count = self.left_out, len(self.kinds)
         given = self.forecaster.combination.members
-        own, network = table["member"].isin(given), self._network not in given
+        own = table["member"].isin(given)
+        alone = None if self._network in given else self._contest(self._network)
         return (
-            *accuracy.of_study(
-                self, self.worth, self.lead, self.verdict if network else None
-            ),
+            *accuracy.of_study(self, self.worth, self._lead, alone),
             *(
-                accuracy.of_member(
-                    name, self.weights.get(name), self._against_simple(name)
-                )
+                accuracy.of_member(self, name, self._contest(name))
                 for name, model in given.items()
                 if model
             ),
@@ -92,12 +129,13 @@ class Study(Run):
     @cached_property
     def lead(self) -> Verdict | None:
         """The forecast against the best simple method. None if there is no backtest."""
-        return self._against_simple("forecast")
+        return self._lead.verdict if self._lead else None
 
     @cached_property
     def verdict(self) -> Verdict | None:
         """The same for the network alone. None if no network was tried."""
-        return self._against_simple(self._network)
+        alone = self._contest(self._network)
+        return alone.verdict if alone else None
 
     @property
     def _network(self) -> str:
@@ -107,21 +145,6 @@ class Study(Run):
     def _complete(self) -> pd.DataFrame:
         return self.backtest.dropna(axis=1)
 
-    def _against_simple(self, model: str) -> Verdict | None:
-        """Series too young for the best rival are left out, or the rest would be
-        judged against whichever weak method fits them all."""
-        if self.backtest.empty or model not in self.backtest:
-            return None
-        table = self.backtest.dropna(subset=model)
-        simple = self.baselines
-        misses = table[[*simple, model]].sub(table["y"], axis=0).abs()
-        by_series = misses.groupby(table["unique_id"], sort=False).mean()
-        shares = by_series[simple] / by_series[simple].add(by_series[model], axis=0)
-        usual = shares.fillna(0.5).where(by_series[simple].notna()).mean()
-        rival = usual[by_series[simple].notna().mean() >= 0.5].idxmin()
-        table = table.dropna(subset=rival).dropna(axis=1)
-        return verdict(table, model, [name for name in simple if name in table])
-
 
 @dataclass(frozen=True, repr=False)
 class Update(Run):
@@ -130,12 +153,54 @@ class Update(Run):
     Chapter 11 makes one.
 
     Its ``backtest`` is the earlier forecast, on the dates that now have an outcome.
+
+    Attributes
+    ----------
+    running
+        The errors of all the earlier forecasts so far, by series and ``step``. The
+        columns are those of ``accuracy``, and the intervals' ``level``.
+    what_if
+        If only the plan is new: by series and date, the forecast under the ``saved
+        plan`` and under the ``new plan``, and their ``difference``. Otherwise empty.
+    departures
+        Each series, date and ``input`` that departs from the earlier plan.
     """
+
+    running: pd.DataFrame
+    what_if: pd.DataFrame
+    departures: pd.DataFrame
 
     @property
     def findings(self) -> list[str]:
-        """How the earlier forecast did. The study's are in ``forecaster.findings``."""
-        return accuracy.of_update(self)
+        """How earlier forecasts did. The study's are in ``forecaster.findings``."""
+        lines = since.of_overall(self, self.overall) + accuracy.of_update(
+            self, self._lead
+        )
+        scored = self.departures.merge(self.backtest[["unique_id", "ds"]])
+        if len(scored):
+            lines.append(
+                "What happened differs from the earlier forecast's plan, in "
+                f"{what_if.changes(self, scored)}."
+            )
+        record = since.of_running(self, self.running)
+        return lines + (record or [accuracy.ROUGH] * bool(self._lead))
+
+    @property
+    def comparison(self) -> list[str]:
+        return what_if.sentences(self, self.plans, self.departures)
+
+    @cached_property
+    def plans(self) -> dict[Hashable, Pair]:
+        """The rows of ``what_if`` beside each of ``briefs``, and beside their sum."""
+        return what_if.pairs(self, self.what_if)
+
+    @cached_property
+    def overall(self) -> pd.DataFrame:
+        """By date, the earlier ``forecast`` and the outcome ``y`` of ``(all series)``.
+
+        Both are sums over the ``series`` that have an outcome on that date.
+        """
+        return since.overall(self)
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -148,4 +213,4 @@ class Update(Run):
             for n, t in zip(names, own, strict=True)
             if len(t)
         }
-        return pd.DataFrame(rows, metrics, names, float).T
+        return pd.DataFrame(rows, metrics, dtype=float).T

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lib.data.calendars import holidays
 from lib.data.calendars.exchanges import guessed_sessions
-from lib.study import settings
+from lib.study import plans, settings
 from lib.study.aggregating import Hierarchy
 from lib.study.batches import Batch
 from lib.study.choosing import finished
@@ -31,6 +32,9 @@ def gather(saved: FittedForecaster, newer: Newer) -> dict[str, Any]:
     for name, cautions in newer.cautions_on(table).items():
         if saved.inputs and not any(n in saved.inputs for n, _ in series[name].inputs):
             cautions.append("It has no plan, so the inputs were not used.")
+        if saved.inputs:
+            fitted_to = newer.saved[name].last_seen
+            cautions += plans.beyond_history(series[name], fitted_to, len(series) > 1)
         alerts[name] = (*series[name].dropped, *cautions)
     observed = {
         name: {
@@ -58,6 +62,8 @@ def gather(saved: FittedForecaster, newer: Newer) -> dict[str, Any]:
         "quantities": {name: own.kind for name, own in series.items()},
         "notes": _notes(newer),
         "series": next(iter(series.values())).series,
+        "events": _events(newer),
+        "cautions": _of_holidays(saved.country, series),
     }
 
 
@@ -77,7 +83,8 @@ def _recorded(
     found = {}
     for row, (name, ready) in enumerate(newer.series.items()):
         own = {n: x[row] for n, x in columns.items() if not np.isnan(x[row, 0])}
-        record = Record(sampled(ready.series[~ready.filled]), own, newer.factors[name])
+        sample = sampled(ready.series[~ready.filled])
+        record = Record(sample, own, newer.factors[name], plans.planned(ready))
         found[name] = replace(saved.series[name], record=record)
     return found
 
@@ -101,6 +108,21 @@ def _repairs(
             if r.kind == "shift" or not skipped[r.row]
         ]
     return pd.DataFrame(rows, columns=["unique_id", "ds", "kind", "was", "now"])
+
+
+def _events(newer: Newer) -> pd.DataFrame:
+    """From the series as they were read, where each holiday has just one flag."""
+    read = newer.readied.series
+    rows = [(name, *own) for name in newer.series for own in plans.events(read[name])]
+    return pd.DataFrame(rows, columns=["unique_id", "ds", "event"])
+
+
+def _of_holidays(country: str | None, series: Batch) -> tuple[str, ...]:
+    if not country:
+        return ()
+    first = min(own.series.index[0].year for own in series.values())
+    last = max(own.future[-1].year for own in series.values())
+    return tuple(holidays.cautions(country, first, last))
 
 
 def _notes(newer: Newer) -> tuple[str, ...]:

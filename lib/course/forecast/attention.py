@@ -17,7 +17,7 @@ ONE_SIDED = 0.75  # of the average miss, as bias
 MATTERS = 0.05  # of a typical value
 NARROW = 25  # points of coverage below an interval's name
 FAR = 0.25  # of last year's figure
-FEWEST_OUTCOMES = 4  # to judge bias or coverage by
+FEWEST_OUTCOMES = 4  # to judge a record by
 
 
 def reasons(run: Run) -> dict[Hashable, list[str]]:
@@ -47,10 +47,12 @@ def _of_data(summary: SeriesSummary, usual_end: np.datetime64) -> list[str]:
 
 
 def _of_record(summary: SeriesSummary) -> list[str]:
-    if not (own := summary.accuracy):
+    if not summary.accuracy:
         return ["not tested"]
-    found, enough = [], own["outcomes"] >= FEWEST_OUTCOMES
-    if own["MAE"] > WORSE * own["rival MAE"] + 0.01 * own["typical"]:
+    own = summary.undistorted
+    found = ["an outlier swells its miss"] if summary.distorting.any() else []
+    enough = own["outcomes"] >= FEWEST_OUTCOMES
+    if enough and own["MAE"] > WORSE * own["rival MAE"] + 0.01 * own["typical"]:
         found.append("worse than a simple method")
     if enough and abs(own["bias"]) > max(
         ONE_SIDED * own["MAE"], MATTERS * own["typical"]

@@ -1,4 +1,4 @@
-"""The shapes of a report's two charts, which ``templates/parts.html`` writes as SVG.
+"""The shapes of a report's charts, which ``templates/parts.html`` writes as SVG.
 
 Lines lie on a square grid that stretches to the page. Labels are placed by percentage
 outside it, so they keep their size on a phone.
@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 
 from lib.course.forecast import axes
-from lib.data import Timeline
 from lib.evaluation.table import bounds
 from lib.study.summary.accuracy import coverage
 from lib.study.summary.series import SeriesSummary
 
 GRID = 1000
 FEWEST_ROWS, MOST_ROWS = 60, 400  # of history, unless the horizon is longer still
+FEWEST_BEFORE = 6  # rows of history, to lead up to a comparison
 MOST_FORECASTS = 5  # past ones, in one chart
 
 
@@ -30,15 +30,17 @@ class Chart:
     key: list[tuple[str, str]]
     across: list[tuple[float, str]]
     down: list[tuple[float, str]]
+    currency: str
 
 
 class Frame:
     """Turns dates and values into places on the grid."""
 
     def __init__(
-        self, dates: np.ndarray, values: Sequence[np.ndarray], timeline: Timeline
+        self, dates: np.ndarray, values: Sequence[np.ndarray], summary: SeriesSummary
     ) -> None:
-        self.timeline, every = timeline, np.concatenate(values)
+        self.timeline, self.currency = summary.timeline, summary.currency
+        every = np.concatenate(values)
         self.first, self.last = self._seconds(dates[[0, -1]]).tolist()
         every = every[np.isfinite(every)]
         self.ticks = axes.values(float(every.min()), float(every.max()))
@@ -67,6 +69,17 @@ class Frame:
         feet = self._points(dates, np.full(len(dates), self.low))
         return "".join(f"M{point}V0" for point in feet)
 
+    def holds(self, y: np.ndarray) -> bool:
+        return not ((y < self.low) | (y > self.high)).any()
+
+    def aside(self, dates: np.ndarray, y: np.ndarray) -> tuple[str, str, str]:
+        """The layer of values that were set aside.
+
+        A typo must not flatten the rest, so one that is off the scale sits on its edge.
+        """
+        edge = "" if self.holds(y) else " (beyond the scale if at its edge)"
+        return "aside dots", f"Set aside{edge}", self.dots(dates, y)
+
     def chart(self, layers: list[tuple[str, str, str]]) -> Chart:
         """From layers of (class, words for the key, path), the lowest first."""
         layers = [layer for layer in layers if layer[2]]
@@ -79,6 +92,7 @@ class Frame:
             [(style, words) for style, words, _ in layers if words][::-1],
             [(round(self._x(at) * 100, 1), label) for at, label in dates],
             [(round(self._y(at) * 100, 1), label) for at, label in self.ticks],
+            self.currency,
         )
 
     def _seconds(self, dates: np.ndarray) -> np.ndarray:
@@ -112,23 +126,40 @@ def forecast(summary: SeriesSummary) -> Chart:
     ends = [[ahead[name] for name in bounds("forecast", level)] for level in levels]
     scale = [kept, ahead["forecast"], *ends[0]]
     span = np.r_[dates[:1], ahead["ds"][-1:]]
-    # A typo must not flatten the rest, so one that is off the scale sits on its edge.
-    frame = Frame(span, scale, summary.timeline)
-    off = ((values[odd] < frame.low) | (values[odd] > frame.high)).any()
+    frame = Frame(span, scale, summary)
+    planned = [when in summary.events for when in ahead["ds"]]
+    events = frame.dots(ahead["ds"][planned], ahead["forecast"][planned])
     shifts = np.array([r.ds for r in summary.repairs if r.kind == "shift"], dates.dtype)
     layers = [
         (f"band b{min(n, 3)}", f"{level:g}% range", frame.band(ahead["ds"], *ends[n]))
         for n, level in enumerate(levels)
     ]
-    aside = "Set aside (beyond the scale if at its edge)" if off else "Set aside"
     style = "forecast dots" if horizon == 1 else "forecast"
     return frame.chart(
         [
             *layers,
             ("shift", "Level shift", frame.rules(shifts[shifts >= dates[0]])),
-            ("aside dots", aside, frame.dots(dates[odd], values[odd])),
+            frame.aside(dates[odd], values[odd]),
             (style, "Forecast", frame.line(ahead["ds"], ahead["forecast"])),
+            ("event dots", "Planned event or holiday", events),
             ("actual", "What happened", frame.line(dates, kept)),
+        ]
+    )
+
+
+def plans(summary: SeriesSummary, saved: np.ndarray) -> Chart:
+    """The forecasts under a new plan and the ``saved`` one, after a little history."""
+    ahead, y = summary.ahead, summary.history["y"].copy()
+    y[list(summary.odd)] = np.nan
+    shown = slice(-max(len(saved), FEWEST_BEFORE), None)
+    dates, y = summary.history["ds"][shown], y[shown]
+    frame = Frame(np.r_[dates, ahead["ds"]], [y, saved, ahead["forecast"]], summary)
+    dots = " dots" if len(saved) == 1 else ""
+    return frame.chart(
+        [
+            (f"forecast{dots}", "New plan", frame.line(ahead["ds"], ahead["forecast"])),
+            (f"rival{dots}", "Saved plan", frame.line(ahead["ds"], saved)),
+            ("actual", "What happened", frame.line(dates, y)),
         ]
     )
 
@@ -138,14 +169,18 @@ def past(summary: SeriesSummary) -> Chart:
     table, pieces = summary.past, _apart(summary)
     rows, every = np.concatenate(pieces), summary.history["ds"]
     first, last = every.searchsorted(table["ds"][rows[[0, -1]]])
-    shown = slice(max(first - max(len(rows) // 4, 6), 0), last + 1)
+    shown = slice(max(first - max(len(rows) // 4, FEWEST_BEFORE), 0), last + 1)
     actual = summary.history["y"].copy()
-    actual[[row for row in summary.odd if every[row] not in table["ds"]]] = np.nan
+    odd = [row for row in summary.odd if shown.start <= row < shown.stop]
+    actual[odd] = np.nan
     rival = summary.accuracy["rival"]
     level = min(coverage(table), key=lambda level: abs(level - summary.level))
     low, high = (table[name] for name in bounds("forecast", level))
-    scale = [own[rows] for own in (low, high, table["forecast"], table[rival])]
-    frame = Frame(every[shown], [actual[shown], *scale], summary.timeline)
+    scale = [actual[shown], *(own[rows] for own in (low, high, table["forecast"]))]
+    frame = Frame(every[shown], scale, summary)
+    # A simple method may repeat a typo, which must not flatten the rest.
+    if frame.holds(summary.history["y"][list(summary.odd)]):
+        frame = Frame(every[shown], [*scale, table[rival][rows]], summary)
     bands = "".join(frame.band(table["ds"][p], low[p], high[p]) for p in pieces)
     simple, own = (
         "".join(frame.line(table["ds"][p], table[name][p]) for p in pieces)
@@ -157,6 +192,7 @@ def past(summary: SeriesSummary) -> Chart:
         [
             ("band b1", f"{level:g}% range", bands),
             ("rival", "Best simple method", simple),
+            frame.aside(every[odd], summary.history["y"][odd]),
             ("forecast dots", "Start of a forecast", dots),
             ("forecast", "Forecast then", own),
             ("actual", "What happened", frame.line(every[shown], actual[shown])),

@@ -13,6 +13,7 @@ from lib.errors import InputError
 from lib.files import write_csv
 from lib.networks.pretrained import weights
 from lib.study import FittedForecaster, Study, Update, save_forecaster
+from lib.study.summary import what_if
 
 ROWS = 12  # of the forecast, to print
 
@@ -47,7 +48,16 @@ def write_run(
     """Save the files of a run, and print the findings, even if the saving fails."""
     print(*result.notes, sep="\n", file=sys.stderr)
     failed = result.failed | table.failed  # a series may fail as early as its reading
-    result = replace(result, failed=failed, notes=(*table.notes, *result.notes))
+    notes = [note for note in table.notes if note not in table.left_out]
+    result = replace(
+        result,
+        failed=failed,
+        notes=(*notes, *result.notes),
+        cautions=(*table.left_out, *result.cautions),
+        currency=table.currency,
+    )
+    if isinstance(result, Study) and table.currency:
+        result.forecaster.findings = result.judged()
     try:
         with run_folder.writing(out, overwrite) as draft:
             write_csv(result.forecast, draft / "forecast.csv")
@@ -64,14 +74,22 @@ def write_run(
 
 def _show(result: Study | Update) -> None:
     """Print the start of one series' forecast, or the first few series' figures."""
-    briefs = result.briefs
-    if len(briefs) == 1:
-        level, count = briefs[0].level, len(briefs[0].ahead["ds"])
-        rows, names = sections.steps(briefs[0], [level])[:ROWS], ["Date"]
+    briefs, level = result.briefs, result.briefs[0].level
+    plans = result.plans if isinstance(result, Update) else {}
+    if pair := what_if.overall(result, plans):
+        shown = sections.WhatIf(pair)
+        names, rows, totals = ["Date", *sections.PLANS], shown.rows, shown.totals
+    elif plans:
+        names, totals = ["Series", *sections.PLANS], []
+        rows = sections.most_changed(result, plans, len(briefs))
+    elif len(briefs) == 1:
+        names, totals = sections.headings(briefs[0], [level]), []
+        rows = sections.steps(briefs[0], [level])
     else:
-        level, count = briefs[0].level, len(briefs)
-        names = ["Series", "Figure"]
-        rows = [[str(b.name), *sections.total(b, [level])] for b in briefs[:ROWS]]
-    table = pd.DataFrame(rows, columns=[*names, "Forecast", f"{level:g}% range"])
+        names, totals = ["Series", "Figure", "Forecast", f"{level:g}% range"], []
+        rows = [[str(b.name), *sections.total(b, [level])] for b in briefs]
+    gap = [["..."] * len(names)] if totals and rows[ROWS:] else []
+    table = pd.DataFrame(rows[:ROWS] + gap + totals, columns=names)
     print(f"\n{table.to_string(index=False, max_colwidth=40)}")
-    print(f"... and {count - ROWS:,} more in forecast.csv.\n" if count > ROWS else "")
+    more, file = len(rows) - ROWS, "report.html" if plans else "forecast.csv"
+    print(f"... and {more:,} more in {file}.\n" if more > 0 else "")

@@ -6,8 +6,16 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from lib.course.forecast import attention, sections
 from lib.study import Study, Update
-from lib.study.summary import accuracy, headline, phrases
-from lib.study.summary.tables import summed
+from lib.study.summary import (
+    accuracy,
+    effects,
+    headline,
+    left_out,
+    phrases,
+    since,
+    wandering,
+    what_if,
+)
 
 MOST_SHOWN = 30  # series; with more, the page shows one section at a time
 MOST_LISTED = 1500  # rows of the overview, until its reader asks for them all
@@ -27,6 +35,10 @@ TEMPLATES.globals.update(
     phrases=phrases,
     accuracy=accuracy,
     headline=headline,
+    effects=effects,
+    since=since,
+    wandering=wandering,
+    what_if=what_if,
 )
 
 
@@ -40,10 +52,14 @@ def render(result: Study | Update, source: str) -> str:
         title="Forecast" if saved.column == "y" else f"Forecast of {saved.column}",
         subject="the series" if saved.column == "y" else saved.column,
         updated=isinstance(result, Update),
-        weights={name: saved.series[name].choice.used for name in result.kinds},
+        weights=result.weights.to_dict("index"),
+        clear=effects.found(result.briefs),
+        plans=result.plans if isinstance(result, Update) else {},
+        # The study's notes, which said why a member was not used, are not in an update.
+        studied=[s for s in saved.findings if not s.startswith(left_out.NOT_USED)],
         briefs={summary.name: summary for summary in result.briefs},
         reasons=attention.reasons(result) if many else {},
-        whole=summed(result)[0],
+        whole=result.summed[0],
         most_shown=MOST_SHOWN,
         most_listed=MOST_LISTED,
         most_drawn=min(MOST_DRAWN, MOST_ROWS // saved.horizon),

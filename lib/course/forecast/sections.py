@@ -1,18 +1,30 @@
 """What the report shows of one series, ready for the template."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from lib.course.forecast import charts
 from lib.evaluation.table import bounds
 from lib.study.summary import headline
-from lib.study.summary.phrases import date, number, percent, period, precision
+from lib.study.summary.phrases import (
+    date,
+    listed,
+    money,
+    number,
+    percent,
+    period,
+    precision,
+)
 from lib.study.summary.series import SeriesSummary
 from lib.study.summary.tables import Tables
+from lib.study.summary.what_if import Pair
 
 MOST_GROUPS = 20  # rows, which a reader takes in at a glance
+MOST_EVENTS = 3  # to name on one date
+PLANS = ["Saved plan", "New plan", "Difference"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +46,10 @@ class Section:
         return charts.past(self.summary)
 
     @property
+    def headings(self) -> list[str]:
+        return headings(self.summary, self.levels)
+
+    @property
     def rows(self) -> list[list[str]]:
         return steps(self.summary, self.levels)
 
@@ -44,38 +60,96 @@ class Section:
         if summary.measure == "last" or len(summary.ahead["ds"]) == 1:
             return []
         both = [summary, replace(summary, measure="total")]
-        return [
+        rows = [
             total(b, self.levels) for b in both[: 1 + (summary.measure == "either")]
         ]
+        return [row + [""] * bool(summary.events) for row in rows]
 
     @property
     def outcomes(self) -> list[list[str]]:
         """A row for each date: the earlier forecast, the outcome and the rival."""
         summary, past = self.summary, self.summary.past
-        places = precision(summary.accuracy["typical"], summary.accuracy["MAE"])
+        places = precision(*(summary.undistorted[name] for name in ("typical", "MAE")))
         columns = [past[name] for name in ("forecast", "y", summary.accuracy["rival"])]
         return [
             [
                 date(when, summary.timeline),
-                *(number(v, places) + summary.sign for v in row),
+                *(summary.text(v, places) for v in row),
             ]
             for when, *row in zip(past["ds"], *columns, strict=True)
         ]
 
 
+@dataclass(frozen=True)
+class WhatIf:
+    """The chart and the table of two plans."""
+
+    pair: Pair
+
+    @property
+    def chart(self) -> charts.Chart:
+        return charts.plans(*self.pair)
+
+    @property
+    def rows(self) -> list[list[str]]:
+        summary, saved = self.pair
+        rows = self.pair.texts(saved, summary.ahead["forecast"])
+        dates = (date(when, summary.timeline) for when in summary.ahead["ds"])
+        return [[when, *row] for when, row in zip(dates, rows, strict=True)]
+
+    @property
+    def totals(self) -> list[list[str]]:
+        summary, saved = self.pair
+        if summary.measure == "last" or len(saved) == 1:
+            return []
+        return [["Total" if summary.adds_up else what(summary), *self.pair.total]]
+
+
+def most_changed(
+    run: Tables, plans: Mapping[Hashable, Pair], count: int = MOST_GROUPS
+) -> list[list[str]]:
+    """A row for each series under both plans, the largest difference first."""
+    gaps = {b.name: abs(np.diff(plans[b.name].figures).item()) for b in run.briefs}
+    names = sorted(gaps, key=gaps.__getitem__, reverse=True)[:count]
+    return [[str(name), *plans[name].total] for name in names]
+
+
+def overall(whole: SeriesSummary, table: pd.DataFrame) -> list[list[str]]:
+    """A row for each date of ``Update.overall``."""
+    places = precision(table["y"].abs().median())
+    return [
+        [
+            date(when, whole.timeline),
+            *(whole.text(v, places) for v in row),
+            f"{count:,}",
+        ]
+        for when, count, *row in zip(*(table[n].to_numpy() for n in table), strict=True)
+    ]
+
+
+def headings(summary: SeriesSummary, levels: Sequence[float]) -> list[str]:
+    """Those of ``steps``."""
+    ranges = [f"{level:g}% range" for level in levels]
+    return ["Date", "Forecast", *ranges, *["Planned"] * bool(summary.events)]
+
+
 def steps(summary: SeriesSummary, levels: Sequence[float]) -> list[list[str]]:
-    """A row for each date: the forecast and its ranges, all rounded alike."""
+    """A row for each date: the forecast and its ranges, rounded alike, and events."""
     ahead = summary.ahead
     low, high = (ahead[name] for name in bounds("forecast", summary.level))
     sizes, widths = np.abs(ahead["forecast"]), (high - low)[high > low]
     places = precision(sizes.mean(), widths.min() if len(widths) else 0)
 
     def text(name: str) -> list[str]:
-        return [number(value, places) + summary.sign for value in ahead[name].tolist()]
+        return [summary.text(value, places) for value in ahead[name].tolist()]
 
     dates = [date(when, summary.timeline) for when in ahead["ds"]]
     ranges = [map(_range, *map(text, bounds("forecast", level))) for level in levels]
-    return [list(row) for row in zip(dates, text("forecast"), *ranges, strict=True)]
+    rows = [list(row) for row in zip(dates, text("forecast"), *ranges, strict=True)]
+    for row, when in zip(rows, ahead["ds"], strict=True) if summary.events else ():
+        events = summary.events.get(when, [""])
+        row.append(listed(events[:MOST_EVENTS], len(events)))
+    return rows
 
 
 def total(summary: SeriesSummary, levels: Sequence[float]) -> list[str]:
@@ -96,7 +170,7 @@ def groups(run: Tables, level: float) -> list[list[str]]:
         own = totals[totals["unique_id"].isin(list(names))][columns]
         for name, count, *values in own.nlargest(MOST_GROUPS, "forecast").to_numpy():
             places = precision(values[0], values[2] - values[1])
-            value, low, high = (number(value, places) for value in values)
+            value, low, high = (money(number(v, places), run.currency) for v in values)
             rows.append([name[1:-1], f"{count:,}", value, _range(low, high)])
     return rows
 
@@ -123,20 +197,16 @@ def overview(summary: SeriesSummary) -> list[tuple[float | None, str]]:
     if change is not None:
         cells.append((change, f"{change:+z,.0%}".replace("+0%", "0%")))
     elif summary.last_year is not None:
-        cells.append((None, f"was {number(summary.last_year)}{summary.sign}"))
+        cells.append((None, f"was {summary.text(summary.last_year)}"))
     else:
         cells.append((None, "–"))
     miss = own["MAE"] / own["typical"] if own and own["typical"] else None
     return [*cells, (miss, "–" if miss is None else percent(miss))]
 
 
-def mixture(weights: Sequence[Mapping[str, float]]) -> list[tuple[str, str]]:
-    """Each model's mean share over some series, the largest first."""
-    shares: dict[str, float] = {}
-    for own in weights:
-        for model, weight in own.items():
-            shares[model] = shares.get(model, 0) + weight / len(weights)
-    ranked = sorted(shares.items(), key=lambda item: -item[1])
+def mixture(weights: Mapping[str, float]) -> list[tuple[str, str]]:
+    """The share of each model that has any, the largest first."""
+    ranked = sorted(weights.items(), key=lambda item: -item[1])
     return [(model, percent(share)) for model, share in ranked if share > 0]
 
 

@@ -1,6 +1,7 @@
 """Why to believe a forecast, or not: how past forecasts did, in sentences."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,17 @@ from lib.evaluation.intervals import inside
 from lib.evaluation.verdicts import Verdict
 from lib.study.members import FORECAST
 from lib.study.settings import ROUNDING
-from lib.study.summary.phrases import NEGLIGIBLE, does, listed, number, percent, period
+from lib.study.summary import effects
+from lib.study.summary.phrases import (
+    NEGLIGIBLE,
+    does,
+    listed,
+    on,
+    percent,
+    percentage,
+    period,
+)
+from lib.study.summary.rivals import Contest
 from lib.study.summary.series import SeriesSummary, held_levels
 from lib.study.summary.tables import Tables
 
@@ -20,94 +31,136 @@ NOT_TESTED = (
     "the forecast and its ranges as rough."
 )
 TOO_FEW = "the history holds too few separate forecasts"
+STOCKS_NOTHING = "always says 0, which misses least but stocks nothing."
+ROUGH = (
+    "One forecast is a rough guide. If the misses stay large from run to run, train a "
+    "new forecaster."
+)
 NOTHING_NEW = "No date of the earlier forecast has an outcome yet: nothing to score."
 SLIGHT = 0.25  # a bias below this share of the average miss is not worth a thought
 FEWEST_OUTCOMES = 5  # to quote a coverage from
 NARROW = 10  # points of coverage below an interval's name
+FEW = 3  # series to name, before counting the rest
 TIE = 100 * NEGLIGIBLE  # in percent
 
 
 def of_study(
-    run: Tables, worth: pd.Series, lead: Verdict | None, alone: Verdict | None
+    run: Tables, worth: pd.Series, lead: Contest | None, alone: Contest | None
 ) -> list[str]:
     """Error, bias, coverage, the inputs and the network ``alone``, in the test."""
+    inputs = _inputs(worth, effects.found(run.briefs))
     if not lead:
-        return [NOT_TESTED, *_inputs(worth)]
-    first, *rest = _record(run, "Past forecasts")
-    ours, *network = _tests(run, lead, alone)
-    return [first, ours, *rest, *_inputs(worth), *network]
+        return [NOT_TESTED, *inputs]
+    first, *rest = _record(run, lead, "Past forecasts")
+    compared = f"The forecasts' misses were {_compared(lead.skill)} that method's"
+    lines = [first, f"{compared}, {_judged(lead.verdict, lead.skill)}.", *rest, *inputs]
+    return [*lines, _alone(run, alone, "the neural network's")] if alone else lines
 
 
-def of_member(name: str, weights: pd.Series | None, alone: Verdict | None) -> str:
+def of_member(run: Tables, name: str, alone: Contest | None) -> str:
     """What became of a member of the user's."""
-    share = "none" if weights is None else percent(weights.mean())
+    share = percent(run.weights[name].mean()) if name in run.weights else "none"
     if not alone:
         return f"{name} has {share} of the weight, and is not in the test."
-    return (
-        f"{name} has {share} of the weight. On its own, its misses were "
-        f"{_compared(alone)} the best simple method's, {_judged(alone)}."
-    )
+    return f"{name} has {share} of the weight. {_alone(run, alone, 'its')}"
 
 
-def of_update(run: Tables) -> list[str]:
+def of_update(run: Tables, lead: Contest | None) -> list[str]:
     """How the earlier forecast did."""
-    if run.backtest.empty:
-        return [NOTHING_NEW]
-    return [
-        *_record(run, "The earlier forecast"),
-        "One forecast is a rough guide. If the misses stay large from run to run, "
-        "train a new forecaster.",
-    ]
+    return _record(run, lead, "The earlier forecast") if lead else [NOTHING_NEW]
 
 
 def of_series(summary: SeriesSummary, subject: str) -> list[str]:
     """One series' error beside its best simple method's, its bias and its coverage."""
-    own = summary.accuracy
-    unit = " points" if summary.sign else ""
-    miss, rival, bias = (_size(own[k], summary) for k in ("MAE", "rival MAE", "bias"))
-    text = f"{subject} missed by {miss}{unit} per {period(summary.timeline)} on average"
+    own, rest, odd = summary.accuracy, summary.undistorted, summary.distorting
+    miss, rival = (_size(own[k], summary) for k in ("MAE", "rival MAE"))
+    text = f"{subject} missed by {miss} per {period(summary.timeline)} on average"
     text += f" over {counted(own['outcomes'], 'outcome')}"
-    if own["typical"] and miss != "0" and summary.measure != "average":
-        text += f" ({percent(own['MAE'] / own['typical'])} of a typical value)"
     text += (
-        f", against {rival} for {own['rival']}, the best simple method in hindsight, "
-        f"which {does(own['rival'], summary.timeline)}."
+        f"{'' if odd.any() else _share(own, summary)}, against {rival} for "
+        f"{own['rival']}, the best simple method in hindsight, which "
+        f"{does(own['rival'], summary.timeline)}."
     )
     if own["typical"] and not summary.past[own["rival"]].any():
-        text += " Here it always says 0, which misses least but stocks nothing."
-    lean = "The misses did not lean much either way."
-    if bias != "0" and abs(own["bias"]) > SLIGHT * own["MAE"]:
-        side = "high" if own["bias"] > 0 else "low"
-        lean = f"{subject} ran too {side}, by {bias}{unit} on average."
-    return [text, lean, *_coverage(summary.past)]
+        text += f" Here it {STOCKS_NOTHING}"
+    lines = [text, *_distortion(summary)]
+    if rest["outcomes"] > 1 and not odd.all():  # one miss has to lean
+        lean = "the misses did not lean much either way"
+        if abs(rest["bias"]) > max(SLIGHT * rest["MAE"], ROUNDING * rest["typical"]):
+            side = "high" if rest["bias"] > 0 else "low"
+            bias = _size(rest["bias"], summary)
+            lean = f"{subject.lower()} ran too {side}, by {bias} on average"
+        lean = f"apart from that, {lean}" if odd.any() else lean
+        lines.append(f"{lean[0].upper()}{lean[1:]}.")
+    return [*lines, *_coverage(summary.past)]
 
 
 def _size(error: float, summary: SeriesSummary) -> str:
     """An error's size, which is 0 if it is only the computer's rounding."""
-    return number(abs(error) * (abs(error) > ROUNDING * summary.accuracy["typical"]))
+    rounding = ROUNDING * summary.undistorted["typical"]
+    return summary.gap(abs(error) * (abs(error) > rounding))
 
 
-def _record(run: Tables, subject: str) -> list[str]:
+def _share(own: Mapping[str, Any], summary: SeriesSummary) -> str:
+    if own["MAE"] > ROUNDING * own["typical"] > 0 and summary.measure != "average":
+        return f" ({percent(own['MAE'] / own['typical'])} of a typical value)"
+    return ""
+
+
+def _distortion(summary: SeriesSummary) -> list[str]:
+    """A sentence, if values that were set aside make up much of the average miss."""
+    odd, rest = summary.distorting, summary.undistorted
+    if not len(dates := np.unique(summary.past["ds"][odd])):
+        return []
+    what, them = f"{len(dates):,} values that were", "them"
+    if len(dates) == 1:
+        what, them = f"the value {on(dates[0], summary.timeline)}, which was", "it"
+    text = (
+        f"{'All' if odd.all() else 'Much'} of the forecasts' miss comes from {what} "
+        "kept out of the fit, but still scored."
+    )
+    if not odd.all():
+        miss, rival = (_size(rest[k], summary) for k in ("MAE", "rival MAE"))
+        text += (
+            f" Without {them}, the average miss is {miss}{_share(rest, summary)}, and "
+            f"that method's is {rival}."
+        )
+    return [text]
+
+
+def _record(run: Tables, lead: Contest, subject: str) -> list[str]:
     if len(run.briefs) == 1:
         return of_series(run.briefs[0], subject)
-    table = run.accuracy
+    table, (miss, rival, bias) = run.accuracy, lead.shares
     gap = (table["MAE"] - table["rival MAE"]) / table["typical"].clip(lower=1e-300)
-    sized = table[table["typical"] > 0]
-    miss, rival, bias = (
-        (sized[name] / sized["typical"]).median() if len(sized) else 0
-        for name in ("MAE", "rival MAE", "bias")
-    )
     side = "high" if bias > 0 else "low"
+    rows = (
+        lead.rows[["y", lead.rival]]
+        .ne(0)
+        .groupby(lead.rows["unique_id"], sort=False)
+        .any()
+    )
+    zeros = (rows["y"] & ~rows[lead.rival]).sum()
+    idle = f" For {zeros:,} of them it {STOCKS_NOTHING}" if zeros else ""
     lines = [
-        f"{subject} missed by {miss:.1%} of a typical value in the middle-ranking "
-        f"series, against {rival:.1%} for each series' own best simple method, "
-        f"picked in hindsight; that method did worse in {(gap < -ROUNDING).sum():,} of "
-        f"{len(table):,} series, and better in {(gap > ROUNDING).sum():,}.",
-        f"{subject} ran too {side} by {abs(bias):.1%} in the middle-ranking series."
-        if abs(bias) > SLIGHT * miss
+        f"{subject} missed by {percentage(miss)} of a typical value in the "
+        f"middle-ranking of {len(lead.accuracy):,} series, against {percentage(rival)} "
+        f"for {lead.rival}, the best single simple method for them in hindsight, which "
+        f"{does(lead.rival, None)}.{idle}",
+        "Picking the best simple method for each series in hindsight is a harder test: "
+        f"the forecast beat it in {(gap < -ROUNDING).sum():,} of {len(table):,} "
+        f"series, and lost in {(gap > ROUNDING).sum():,}.",
+        f"{subject} ran too {side} by {percentage(abs(bias))} in the middle-ranking "
+        "series."
+        if abs(bias) > max(SLIGHT * miss, ROUNDING)
         else "Over the series, the misses did not lean much either way.",
         *_coverage({str(name): run.backtest[name].to_numpy() for name in run.backtest}),
     ]
+    if odd := [str(b.name) for b in run.briefs if b.past and b.distorting.any()]:
+        lines.append(
+            f"For {listed(odd[:FEW], len(odd))}, much of the miss comes from values "
+            "that were kept out of the fit, but still scored."
+        )
     if untested := len(run.briefs) - len(table):
         verb = "is" if untested == 1 else "are"
         lines.append(
@@ -141,21 +194,24 @@ def _coverage(past: Mapping[str, np.ndarray]) -> list[str]:
     return [f"{text}."]
 
 
-def _compared(verdict: Verdict) -> str:
-    if abs(verdict.skill) < TIE:
+def _compared(skill: float) -> str:
+    if abs(skill) < TIE:
         return "about the same as"
-    if verdict.skill <= -200:
+    if skill <= -200:
         return "over three times"
-    side = "smaller" if verdict.skill > 0 else "larger"
-    return f"{percent(verdict.skill / 100)} {side} than"
+    return f"{percent(skill / 100)} {'smaller' if skill > 0 else 'larger'} than"
 
 
-def _judged(verdict: Verdict) -> str:
+def _judged(verdict: Verdict, skill: float) -> str:
+    """Whether the gap that was quoted, ``skill``, is to be believed."""
     if not verdict.over:
         return f"but that is rough and not tested: {TOO_FEW}"
     if verdict.outcome == "no evidence":
-        return "a gap that could be chance" if abs(verdict.skill) >= TIE else "a tie"
+        return "a gap that could be chance" if abs(skill) >= TIE else "a tie"
     change = "gain" if verdict.skill > 0 else "loss"
+    if skill * np.sign(verdict.skill) < TIE:
+        how = "over all the series" if verdict.series > 1 else "small as it is,"
+        return f"though {how} there was a clear {change} in the period that was tested"
     if verdict.over == "origins":
         return f"a {change} too steady to be chance"
     return (
@@ -165,38 +221,40 @@ def _judged(verdict: Verdict) -> str:
     )
 
 
-def _tests(run: Tables, lead: Verdict, alone: Verdict | None) -> list[str]:
-    """The forecast against one simple method, and then the network against it."""
-    subject, rival = "The", "that method's"
-    if len(run.briefs) > 1:
-        tested = run.backtest.dropna(subset=lead.baseline)["unique_id"].nunique()
-        subject = f"Over {tested:,} series, the"
-        rival = f"those of {lead.baseline}, the best single simple method for them"
-    lines = [
-        f"{subject} forecasts' misses were {_compared(lead)} {rival}, {_judged(lead)}."
-    ]
-    if alone:
-        lines.append(
-            f"On its own, the neural network's misses were {_compared(alone)} the best "
-            f"simple method's, {_judged(alone)}."
-        )
-    return lines
+def _alone(run: Tables, alone: Contest, whose: str) -> str:
+    """One member, whose rows and rival need not be those of the forecast."""
+    text = (
+        f"On its own, {whose} misses were {_compared(alone.skill)} those of "
+        f"{alone.rival}"
+    )
+    if len(alone.rows) < len(run.backtest):
+        text += f" on the {counted(len(alone.rows), 'outcome')} that both forecast"
+    return f"{text}, {_judged(alone.verdict, alone.skill)}."
 
 
-def _inputs(worth: pd.Series) -> list[str]:
+def _inputs(worth: pd.Series, clear: Collection[str]) -> list[str]:
+    """An effect is measured on the whole history, and its worth on the backtest."""
     lines = []
     for column, gain in worth.items():
         name = "the public holidays" if column == HOLIDAYS else column
         if np.isnan(gain):
             lines.append(f"What it is worth to know {name} is not tested.")
-        elif abs(gain) < TIE:
-            lines.append(f"Knowing {name} in advance made next to no difference.")
-        else:
+            continue
+        text = f"Knowing {name} in advance made next to no difference to past forecasts"
+        if abs(gain) >= TIE:
             effect, side = ("helped", "larger") if gain > 0 else ("hurt", "smaller")
-            lines.append(
+            text = (
                 f"Knowing {name} in advance {effect}: without it, the misses would "
-                f"have been {percent(gain / 100)} {side}."
+                f"have been {percent(gain / 100)} {side}"
             )
+        if column in clear and gain < TIE:
+            text += (
+                ". The whole history does show an effect, but the trial forecasts had "
+                "less history to learn it from, and fewer dates to use it on"
+            )
+        elif column not in clear and abs(gain) >= TIE:
+            text += ". As no clear effect was found, that may be chance"
+        lines.append(f"{text}.")
     if worth.drop(HOLIDAYS, errors="ignore").notna().any():
         lines.append(
             "The test used inputs as they turned out, so one that is itself a "

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from lib.checks import counted
 from lib.options import option
-from lib.study.summary import sums
+from lib.study.summary import sums, wandering
 from lib.study.summary.phrases import (
     NEGLIGIBLE,
     date,
@@ -19,7 +21,7 @@ from lib.study.summary.phrases import (
     precision,
 )
 from lib.study.summary.series import SeriesSummary
-from lib.study.summary.tables import Tables, summed
+from lib.study.summary.tables import Tables
 
 FEW = 3  # to name, before counting the rest
 MOST_LINES = 10  # of alerts, and of failures
@@ -38,7 +40,7 @@ def headline(run: Tables) -> str:
     if len(briefs) == 1:
         named = f" for {briefs[0].name}" if run.forecaster.many else ""
         return expectation(briefs[0], subject + named)
-    whole, parts = summed(run)
+    whole, parts = run.summed
     if whole is None:
         return _apart(briefs)
     noun = "parts" if run.sums else "series"
@@ -59,7 +61,7 @@ def expectation(summary: SeriesSummary, subject: str) -> str:
 
 def figures(summary: SeriesSummary, level: float) -> list[str]:
     """The summary's figure and the ends of an interval, rounded alike."""
-    return [number(v, _places(summary)) + summary.sign for v in summary.figure(level)]
+    return [summary.text(v, _places(summary)) for v in summary.figure(level)]
 
 
 def span(summary: SeriesSummary) -> str:
@@ -73,9 +75,15 @@ def span(summary: SeriesSummary) -> str:
 
 
 def cautions(run: Tables) -> list[str]:
-    """What is not in the total, what was set aside, each alert, and each failure."""
+    """What was left out or set aside, each alert, and each failure."""
     many = run.forecaster.many
-    lines = sums.uncounted(run) + set_aside(run.briefs, named=many)
+    lines = [
+        *run.cautions,
+        *sums.uncounted(run),
+        *wandering.no_change(run, run.briefs),
+        *wandering.market_days(run),
+        *set_aside(run.briefs, named=many),
+    ]
     whose = defaultdict(list)
     for name, alerts in run.alerts.items():
         for alert in alerts:
@@ -101,12 +109,37 @@ def set_aside(briefs: Sequence[SeriesSummary], named: bool = False) -> list[str]
         if items := [_repair(*pair, named) for pair in found[:FEW]]:
             count = counted(len(found), noun)
             lines.append(f"{fate}: {count}, {listed(items, len(found))}.")
+    return lines + _last_values(briefs, named)
+
+
+def _last_values(briefs: Sequence[SeriesSummary], named: bool) -> list[str]:
+    """Only the reader can tell whether an outlier in the last row will last."""
+    found = [
+        (b, r)
+        for b in briefs
+        for r in b.repairs
+        if r.kind == "outlier"
+        and r.ds == b.history["ds"][np.isfinite(b.history["y"])][-1]
+    ]
+    lines = []
+    for move in "fall", "rise":
+        names = [str(b.name) for b, r in found if (r.was < r.now) == (move == "fall")]
+        if not names:
+            continue
+        whose = f" of {listed(names[:FEW], len(names))}" if named else ""
+        fault = "that period was incomplete" if move == "fall" else "it is a mistake"
+        lines.append(
+            f"The latest value{whose} was taken as a one-off, so the forecast does not "
+            f"follow it. If {fault}, correct the value and run this again. If the "
+            f"{move} is real and will last, train with {option('as_is', True)}, or "
+            "update once there are a few more rows."
+        )
     return lines
 
 
 def _repair(summary: SeriesSummary, repair: Any, named: bool) -> str:
     when = on(repair.ds.to_datetime64(), summary.timeline)
-    was, now = (number(value) + summary.sign for value in (repair.was, repair.now))
+    was, now = summary.text(repair.was), summary.text(repair.now)
     what = f"{was}, where about {now} was expected"
     if repair.kind == "shift":
         what = f"from about {was} to about {now}"
@@ -142,9 +175,7 @@ def _expect(summary: SeriesSummary, subject: str) -> str:
 
 def _against(summary: SeriesSummary, before: float, mended: bool) -> str:
     value = summary.figure(summary.level)[0]
-    was = (
-        number(before, max(_places(summary), min(precision(before), 0))) + summary.sign
-    )
+    was = summary.text(before, max(_places(summary), min(precision(before), 0)))
     aside = "with set-aside values replaced" if mended else ""
     when = "in the same period last year"
     if before <= 0 or value < 0 or summary.measure == "average":

@@ -4,6 +4,7 @@ import pandas as pd
 
 from lib.study.summary.phrases import listed
 
+NOT_USED = "Not used: "
 MOST_REASONS = 10  # to give; the table has them all
 
 
@@ -16,7 +17,7 @@ def names(left_out: pd.DataFrame, count: int) -> list[str]:
         listed(members.index.tolist()) + _for(number, count)
         for number, members in series.groupby(series, sort=False)
     ]
-    return [f"Not used: {'; '.join(parts)}. The notes say why."] if parts else []
+    return [f"{NOT_USED}{'; '.join(parts)}. The notes say why."] if parts else []
 
 
 def reasons(left_out: pd.DataFrame, count: int) -> list[str]:

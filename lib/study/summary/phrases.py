@@ -8,6 +8,8 @@ from math import floor, isfinite, log10
 import numpy as np
 
 from lib.data import Timeline
+from lib.data.calendars.holidays import NAME as HOLIDAYS
+from lib.effects.terms import Column
 from lib.study.members import description
 from lib.study.settings import ROUNDING
 
@@ -64,10 +66,41 @@ def number(value: float, places: int | None = None) -> str:
     return text.rstrip("0").rstrip(".") if places is None and own > 0 else text
 
 
+def exact(value: float) -> str:
+    """A value of the user's, such as a price, much as it was written."""
+    return f"{value:z,.5g}" if abs(value) < 10_000 else f"{value:z,.0f}"
+
+
+def money(text: str, currency: str) -> str:
+    """A number with its currency, if it has one.
+
+    Examples
+    --------
+    >>> money("-1,200", "£"), money("1.2 million", "EUR"), money("7", "")
+    ('-£1,200', '1.2 million EUR', '7')
+    """
+    if currency[-1:].isalpha() or currency.endswith("."):
+        return f"{text} {currency}"
+    return f"-{currency}{text[1:]}" if text.startswith("-") else currency + text
+
+
+def named(column: Column) -> str:
+    """An input, one of its flags, or a holiday."""
+    name, part = column
+    if name == HOLIDAYS and part:
+        return part
+    return f"{name}: {part}" if part else name
+
+
 def percent(share: float) -> str:
     """A share's size, whatever its sign: ``12%``, or ``under 1%``."""
     size = abs(share)
     return "under 1%" if size < NEGLIGIBLE else f"{number(round(100 * size))}%"
+
+
+def percentage(share: float) -> str:
+    """A share to three figures, so that two of them can be compared."""
+    return f"{number(100 * share * (share > ROUNDING))}%"
 
 
 def period(timeline: Timeline) -> str:

@@ -1,6 +1,6 @@
 """One series' part of a run: its rows, and the figure to act on."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -9,12 +9,15 @@ import numpy as np
 
 from lib.data import Timeline
 from lib.data.preparing.kinds import SeriesKind
+from lib.effects import Effects
 from lib.evaluation.table import bounds
+from lib.study.summary.phrases import money, number
 
 Columns = dict[str, np.ndarray]
 USUAL_LEVEL = 80  # the interval that is nearest to this is quoted
 # The figure that sums a forecast up. "either" is the average with the total after it.
 Measure = Literal["total", "last", "average", "either"]
+HEAVY = 1 / 4  # of the misses; so much from outliers distorts their average
 YEAR = np.timedelta64(364, "D")  # whole weeks, so that weekdays match
 
 
@@ -33,11 +36,23 @@ class SeriesSummary:
     past: Columns = field(default_factory=dict)  # the backtest
     accuracy: dict[str, Any] = field(default_factory=dict)
     repairs: Sequence[Any] = ()
+    currency: str = ""
+    events: Mapping[np.datetime64, list[str]] = field(default_factory=dict)
+    effects: Effects = field(default_factory=Effects)
+    accumulates: bool = False  # whether it is a running total
+
+    def text(self, value: float, places: int | None = None) -> str:
+        """One of its values, with its currency or its percent sign."""
+        return money(number(value, places), self.currency) + self.sign
+
+    def gap(self, value: float, places: int | None = None) -> str:
+        """The same for a difference between two values."""
+        return money(number(value, places), self.currency) + " points" * bool(self.sign)
 
     @property
     def level(self) -> float:
         """That of the interval to quote."""
-        return min(self.levels, key=lambda level: abs(level - USUAL_LEVEL))
+        return usual_level(self.levels)
 
     @property
     def adds_up(self) -> bool:
@@ -77,6 +92,28 @@ class SeriesSummary:
         return {int(row(r.ds.to_datetime64())): r.now for r in points}
 
     @cached_property
+    def distorting(self) -> np.ndarray:
+        """The backtest's rows whose outcome was set aside, if they weigh heavily."""
+        odd = np.isin(self.past["ds"], self.history["ds"][list(self.odd)])
+        misses = np.abs(self.past["forecast"] - self.past["y"])
+        return odd & (misses[odd].sum() > HEAVY * misses.sum())
+
+    @cached_property
+    def undistorted(self) -> dict[str, Any]:
+        """Its ``accuracy`` without those rows, if there are any others."""
+        if not self.distorting.any() or self.distorting.all():
+            return self.accuracy
+        names = "y", "forecast", self.accuracy["rival"]
+        y, forecast, rival = (self.past[name][~self.distorting] for name in names)
+        return self.accuracy | {
+            "outcomes": len(y),
+            "typical": np.abs(y).mean(),
+            "MAE": np.abs(forecast - y).mean(),
+            "bias": (forecast - y).mean(),
+            "rival MAE": np.abs(rival - y).mean(),
+        }
+
+    @cached_property
     def last_year(self) -> float | None:
         """``figure`` a year earlier. A typo then must not look like a fall now."""
         if self.year_before is None:
@@ -114,6 +151,11 @@ def measure(kind: SeriesKind | None, treated: str, negative: bool) -> Measure:
     if treated != "ordinary":
         return "last" if treated == "price" else "total"
     return "average" if negative else "either"
+
+
+def usual_level(levels: Iterable[float]) -> float:
+    """That of the interval to quote."""
+    return min(levels, key=lambda level: abs(level - USUAL_LEVEL))
 
 
 def held_levels(columns: Iterable[Hashable]) -> list[float]:

@@ -2,7 +2,7 @@
 
 from lib.study.aggregating import BOTTOM_UP, SHRUNK, WLS
 from lib.study.summary.phrases import date, listed
-from lib.study.summary.tables import Tables, summed
+from lib.study.summary.tables import Tables
 
 FEW = 3  # to name, before counting the rest
 MOVED = "Each total was forecast by itself too, and then totals and parts were moved"
@@ -36,7 +36,7 @@ def uncounted(run: Tables) -> list[str]:
                 f"{more:,} more series {'are sums' if more > 1 else 'is a sum'}"
             )
         lines.append(f"{'; '.join(each)}. The total counts only the parts.")
-    whole, parts = summed(run)
+    whole, parts = run.summed
     inside = {part.name for part in parts} | set(sums)
     if whole and (rest := [b for b in run.briefs if b.name not in inside]):
         each = [

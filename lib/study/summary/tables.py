@@ -1,9 +1,10 @@
 """The tables of a run, from which every sentence is made."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,8 +14,10 @@ from lib.evaluation.series import by_series
 from lib.evaluation.table import bounds
 from lib.study.aggregating import ALL, Parts
 from lib.study.fitted import FittedForecaster
-from lib.study.members import FORECAST, is_baseline
+from lib.study.members import FALLBACK, FORECAST, is_baseline
 from lib.study.summary.series import Columns, SeriesSummary, held_levels, measure
+
+VISIBLE = 0.1  # of a sum; a part's outlier that moves it so far is marked on its chart
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,9 +44,16 @@ class Tables:
     failed
         Why each series with no forecast has none.
     kinds
-        For each series: ``ordinary``, ``intermittent``, ``price`` or ``percent``.
+        How each series was treated: ``ordinary``, ``intermittent``, ``percent``, or
+        ``price``, which is any that wanders as a price does.
     quantities
         What each series is, if that is known; see ``kind`` in :func:`lib.data.prepare`.
+    events
+        Each holiday and planned ``event``, by series and date to forecast.
+    cautions
+        What the reader of the whole run must know.
+    currency
+        To write with the figures.
     """
 
     forecaster: FittedForecaster
@@ -58,6 +68,9 @@ class Tables:
     quantities: dict[Hashable, SeriesKind | None]
     notes: tuple[str, ...]
     series: pd.Series  # the first, on its timeline, with any gaps filled
+    events: pd.DataFrame
+    cautions: tuple[str, ...]
+    currency: str = field(default="", kw_only=True)
 
     @property
     def recommended(self) -> str:
@@ -72,9 +85,15 @@ class Tables:
     @cached_property
     def weights(self) -> pd.DataFrame:
         """Each model's share in each series' forecast."""
-        used = {name: own.choice.used for name, own in self.forecaster.series.items()}
-        names = pd.Index(used, tupleize_cols=False)
-        return pd.DataFrame(used.values(), names).fillna(0)
+        used = [self.forecaster.series[name].choice.used for name in self.kinds]
+        table = pd.DataFrame(used, pd.Index(self.kinds, tupleize_cols=False))
+        firsts = self.forecast[:: self.forecaster.horizon].reindex(
+            columns=table.columns
+        )
+        table = table.where(firsts.notna().to_numpy(), 0).fillna(0)  # those that ran
+        if (none := table.sum(axis=1) == 0).any():
+            table[FALLBACK] = table.get(FALLBACK, 0) + 1.0 * none
+        return table.loc[:, table.any()].div(table.sum(axis=1), axis=0)
 
     @cached_property
     def accuracy(self) -> pd.DataFrame:
@@ -92,6 +111,11 @@ class Tables:
     def briefs(self) -> list[SeriesSummary]:
         """Each series' part of these tables."""
         return _summaries(self)
+
+    @cached_property
+    def summed(self) -> tuple[SeriesSummary | None, list[SeriesSummary]]:
+        """The sum over series and those that it takes in, if they can be added up."""
+        return _summed(self)
 
 
 def _summaries(run: Tables) -> list[SeriesSummary]:
@@ -113,6 +137,11 @@ def _summaries(run: Tables) -> list[SeriesSummary]:
     repairs = defaultdict(list)
     for repair in run.repairs.sort_values("ds").itertuples():
         repairs[repair.unique_id].append(repair)
+    events: dict[Hashable, dict] = defaultdict(lambda: defaultdict(list))
+    for name, when, event in zip(
+        *(run.events[n].to_numpy() for n in run.events), strict=True
+    ):
+        events[name][when].append(event)
     return [
         SeriesSummary(
             name,
@@ -130,13 +159,16 @@ def _summaries(run: Tables) -> list[SeriesSummary]:
             past.get(name, {}),
             accuracy.get(name, {}),
             repairs[name],
+            run.currency,
+            dict(events[name]),
+            saved.combination.adjustments[name].effects,
+            run.quantities[name] == "running-total",
         )
         for name, kind in run.kinds.items()
     ]
 
 
-def summed(run: Tables) -> tuple[SeriesSummary | None, list[SeriesSummary]]:
-    """The sum over series and those that it takes in, if they can be added up."""
+def _summed(run: Tables) -> tuple[SeriesSummary | None, list[SeriesSummary]]:
     rows = run.totals[len(run.kinds) :]
     rows = rows[rows["unique_id"] == ALL]
     if rows.empty:
@@ -149,17 +181,49 @@ def summed(run: Tables) -> tuple[SeriesSummary | None, list[SeriesSummary]]:
         return None, []
     dates, y = (np.concatenate([p.history[k] for p in parts]) for k in ("ds", "y"))
     dates, places = np.unique(dates, return_inverse=True)
+    y = np.bincount(places, y)
     ahead = {str(name): steps[name].to_numpy() for name in steps}
     whole = SeriesSummary(
         ALL,
         parts[0].timeline,
         "total" if all(part.measure == "total" for part in parts) else "either",
         run.forecaster.levels,
-        {"ds": dates, "y": np.bincount(places, y)},
+        {"ds": dates, "y": y},
         ahead | {"ds": parts[0].ahead["ds"]},
         total,
+        repairs=_outliers_in_sum(parts, dates, y),
+        currency=run.currency,
+        events=_events_in_sum(parts),
     )
     return whole, parts
+
+
+def _outliers_in_sum(
+    parts: list[SeriesSummary], dates: np.ndarray, y: np.ndarray
+) -> list[SimpleNamespace]:
+    """Like rows of ``repairs``, for the dates on which those of the parts show."""
+    now = y.copy()
+    for part in parts:
+        for row, value in part.odd.items():
+            at = dates.searchsorted(part.history["ds"][row])
+            now[at] += value - part.history["y"][row]
+    return [
+        SimpleNamespace(ds=pd.Timestamp(dates[n]), kind="outlier", was=y[n], now=now[n])
+        for n in np.flatnonzero(np.abs(y - now) > VISIBLE * np.abs(now))
+    ]
+
+
+def _events_in_sum(parts: list[SeriesSummary]) -> dict[np.datetime64, list[str]]:
+    """The commonest first, each with its number of series unless all have it."""
+    counts = Counter(
+        (when, event) for p in parts for when, own in p.events.items() for event in own
+    )
+    found = defaultdict(list)
+    for (when, event), count in counts.most_common():
+        found[when].append(
+            f"{event} ({count:,} series)" if count < len(parts) else event
+        )
+    return dict(found)
 
 
 def _split(table: pd.DataFrame, names: Sequence[str]) -> dict[Hashable, Columns]:
