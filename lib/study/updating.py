@@ -15,6 +15,7 @@ from lib.study.fitted import FittedForecaster
 from lib.study.forecasting import ahead, stacked
 from lib.study.gathering import gather
 from lib.study.members import COMBINATION, FORECAST
+from lib.study.storage.matching import SAME
 from lib.study.storage.newer import Newer
 from lib.study.storage.record import Columns, Record
 from lib.study.summary.what_if import DIFFERENCE, NEW, SAVED
@@ -129,15 +130,14 @@ def _is_what_if(
     pairs = [(own, after[name]) for name, own in before.items()]
     if not saved.inputs or not all(_same_dates(*pair) for pair in pairs):
         return False
-    return departures > 0 or any(
-        new.plan and not old.plan and not np.allclose(_both(old, new)[DIFFERENCE], 0)
-        for old, new in pairs
-    )
+    unplanned = [(old, new) for old, new in pairs if new.plan and not old.plan]
+    moved = any(_both(*pair)[DIFFERENCE].any() for pair in unplanned)
+    return departures > 0 or (moved and not _revised(before, after))
 
 
 def _both(before: Record, after: Record) -> Columns:
     old, new = before.forecast[FORECAST], after.forecast[FORECAST]
-    gap = np.where(np.isclose(new, old, 1e-9, 0), 0, new - old)
+    gap = np.where(np.isclose(new, old, SAME, 0), 0, new - old)
     return {"ds": after.forecast["ds"], SAVED: old, NEW: new, DIFFERENCE: gap}
 
 

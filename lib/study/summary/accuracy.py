@@ -249,8 +249,7 @@ def _inputs(worth: pd.Series, clear: Collection[str]) -> list[str]:
             )
         if column in clear and gain < TIE:
             text += (
-                ". The whole history does show an effect, but the trial forecasts had "
-                "less history to learn it from, and fewer dates to use it on"
+                ". The history does show an effect, but the trials did not gain by it"
             )
         elif column not in clear and abs(gain) >= TIE:
             text += ". As no clear effect was found, that may be chance"

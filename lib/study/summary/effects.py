@@ -238,7 +238,7 @@ def _all_holidays(briefs: Sequence[SeriesSummary], subject: str) -> list[str]:
         f"{_side(summary, effect, subject)}"
     )
     if len(briefs) > 1:
-        text += f" in series {summary.name}; {len(some):,} series in all show such an effect"
+        text += f" in series {summary.name}; {len(some):,} in all show such an effect"
     return [f"{text}."]
 
 

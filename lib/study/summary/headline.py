@@ -164,7 +164,13 @@ def _expect(summary: SeriesSummary, subject: str) -> str:
     verb = "be" if single else "total" if summary.measure == "total" else "average"
     sure = f"{summary.level:g}% likely to be between {low} and {high}"
     if low == high:
-        sure = "it has not varied in the past"
+        y = summary.history["y"]
+        varied = np.nanmin(y, initial=np.inf) < np.nanmax(y, initial=-np.inf)
+        sure = (
+            "next to no variation is expected"
+            if varied
+            else "it has not varied in the past"
+        )
     if summary.measure == "either" and not single:
         noun = period(summary.timeline)
         value += f" {'an' if noun == 'hour' else 'a'} {noun}"
@@ -213,11 +219,10 @@ def _apart(briefs: list[SeriesSummary]) -> str:
     """For series that have no sum: prices, levels, or series on different dates."""
     first = min(briefs, key=lambda summary: summary.ahead["ds"][0])
     last = max(briefs, key=lambda summary: summary.ahead["ds"][-1])
-    text = (
-        f"Each of {len(briefs):,} series has its own forecast, from "
-        f"{date(first.ahead['ds'][0], first.timeline)} to "
-        f"{date(last.ahead['ds'][-1], last.timeline)}"
-    )
+    start = date(first.ahead["ds"][0], first.timeline)
+    end = date(last.ahead["ds"][-1], last.timeline)
+    when = f"for {end}" if start == end else f"from {start} to {end}"
+    text = f"Each of {len(briefs):,} series has its own forecast, {when}"
     held = [(b.figure(b.level)[0], b.last_year) for b in briefs]
     if ups := [now > before for now, before in held if before is not None]:
         text += (
