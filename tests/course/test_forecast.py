@@ -1,5 +1,6 @@
 import errno
 import re
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -215,3 +216,53 @@ def test_next_month_keeps_its_inputs_though_the_plan_holds_no_offer(tmp_path):
     assert result.exit_code == 0, result.exception
     ahead = pd.read_csv(tmp_path / "b/forecast.csv")["forecast"]
     assert ahead.tolist() == pytest.approx([200] * 3, abs=5)
+
+
+def test_the_currency_and_an_unused_column_are_shown(tmp_path):
+    table = pd.DataFrame({"Month": pd.date_range("2019", periods=40, freq="MS")})
+    noise = np.random.default_rng(0).normal(0, 9, (2, 40))
+    table["Sales"], table["Staff"] = [f"£{500 + x:.2f}" for x in noise[0]], noise[1]
+    file, out = tmp_path / "sales.csv", tmp_path / "run"
+    table.to_csv(file, index=False)
+    result = forecast(file, "--horizon", 3, "--column", "Sales", "--out", out)
+    first, second, *_ = result.stdout.splitlines()
+    assert "about £1," in first and "Left out 'Staff'" in second
+    page = (out / "report.html").read_text("utf-8")
+    assert "missed by £" in result.stdout and "missed by £" in page
+    assert page.count("Staff") == 1 and page.index("Staff") < page.index("<svg")
+
+
+def test_a_second_plan_is_a_what_if_whose_names_stay_text(tmp_path):
+    table = pd.DataFrame({"Month": pd.date_range("2019", periods=63, freq="MS")})
+    offer = np.arange(63) % 5 == 0
+    sales = pd.Series(np.where(offer, 300, 200) + np.resize([1, -1, 0], 63))
+    table["Sales"], table["<i>Promo"] = sales[:60], np.where(offer, "<script>", "")
+    file, first, second = (tmp_path / name for name in ("plan.csv", "a", "b"))
+    table.to_csv(file, index=False)
+    forecast(file, "--horizon", 3, "--out", first)
+    table.loc[62, "<i>Promo"] = "<script>"
+    table.to_csv(file, index=False)
+    result = forecast(file, "--using", first / "forecaster.zip", "--out", second)
+    assert re.search(r"Mar 2024 +(19|20)\d +(29|30)\d +\+\d+", result.stdout), (
+        result.exception
+    )
+    page = (second / "report.html").read_text("utf-8")
+    for text in result.stdout, page:
+        assert "A what-if is not a cause" in text and "goes with 50% more Sales" in text
+    assert page.count('class="chart"') == 2 and 'class="event dots"' in page
+    assert "<td>&lt;i&gt;Promo: &lt;script&gt;" in page
+    assert "<script" not in page and "<i>" not in page
+
+
+def test_a_format_2_forecaster_tells_a_repeated_run_from_a_what_if(tmp_path):
+    folder = Path(__file__).parents[1] / "saving" / "version_2"
+    table, file = pd.read_csv(folder / "shop_series.csv")[:-20], tmp_path / "plan.csv"
+    table.loc[table.index[-10:], "y"] = np.nan  # as it was when the run was saved
+    using = ["--using", folder / "shop.zip", "--out", tmp_path / "run", "--overwrite"]
+    for changed in False, True:
+        table.to_csv(file, index=False)
+        result = forecast(file, *using)
+        assert result.exit_code == 0, result.exception
+        assert ("new plan" in result.stdout) == changed
+        assert "No clear effect of Promo" not in result.stdout
+        table.loc[table.index[-3:], "Promo"] = 1 - table["Promo"][-3:]

@@ -33,7 +33,7 @@ def test_those_that_need_a_look_come_first_with_a_reason(shops):
     reasons = attention.reasons(shops)
     assert list(reasons)[0] == "Broken <i>" and list(reasons)[-1] == "Steady"
     assert reasons["Steady"] == [] and reasons["New"] == ["not tested"]
-    assert reasons[HOSTILE] == ["recent outlier"]
+    assert reasons[HOSTILE] == ["recent outlier", "an outlier swells its miss"]
     assert reasons["Shut"] == ["ended early (Oct 2022)"]
 
 
@@ -70,14 +70,38 @@ def test_a_cap_on_charts_is_stated_and_leaves_each_series_its_sentence(
 
 
 def test_the_chart_reads_true_against_its_axes_and_a_typo_does_not_flatten_it(shops):
-    brief = next(brief for brief in shops.briefs if brief.name == HOSTILE)
+    steady, brief = shops.briefs[:2]
+    brief = replace(brief, ahead=steady.ahead)
     chart = charts.forecast(brief)
     places, labels = zip(*chart.down[::-1], strict=True)
-    read = np.interp(points(chart, "forecast")[1], places, list(map(float, labels)))
+    read = np.interp(
+        points(chart, "forecast")[1],
+        places,
+        [float(n.replace(",", "")) for n in labels],
+    )
     assert read == pytest.approx(brief.ahead["forecast"], abs=0.05)
     across, down = points(chart, "aside dots")  # Jan 2023
     assert across == pytest.approx([{b: a for a, b in chart.across}["2023"]], abs=0.1)
     assert down == [0] and dict(chart.paths)["actual"].count("M") == 2
+
+
+def test_a_typo_is_marked_among_the_past_forecasts_and_in_the_sum(shops):
+    for chart in charts.past(shops.briefs[1]), charts.forecast(shops.summed[0]):
+        assert points(chart, "aside dots")[1].tolist() == [0]
+        assert float(chart.down[-1][1].replace(",", "")) < 25_000
+
+
+def test_an_update_names_only_the_members_that_ran(shops):
+    series = shops.history.dropna()
+    result = update(shops.forecaster, series)
+    lost = result.weights.sum().idxmax()
+    result = replace(result, forecast=result.forecast.assign(**{lost: np.nan}))
+    page = report.render(result, "a.csv")
+    assert "Not used" in str(shops) and "Not used" not in page
+    assert f"</b>: {lost} " not in page and not re.search(
+        f"Made of:(.*,)? {re.escape(lost)} [0-9]", page
+    )
+    assert result.weights.sum(axis=1).tolist() == pytest.approx([1] * 4)
 
 
 def test_past_forecasts_are_drawn_end_to_end(shops):

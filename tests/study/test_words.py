@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lib.data.calendars.exchanges import sessions
 from lib.study import study, update
 from lib.study.summary import accuracy, phrases
 from lib.study.summary.series import measure
@@ -42,7 +43,7 @@ def test_sales_open_with_their_total_its_own_range_and_last_year(shop):
 
 def test_a_stock_gets_its_last_value_and_an_unknown_its_average_then_total(shop):
     last, rows = shop.forecast.iloc[-1], shop.forecast["forecast"]
-    stock = renamed(shop, "Subscribers").summary[0]
+    stock = replace(shop, quantities={"Sales": "level"}).summary[0]
     assert "in Mar 2024" in stock and "total" not in stock
     expected = [*last.iloc[1:4], sales()["2023-03-01"]]
     assert numbers(stock) == pytest.approx(expected, abs=5)
@@ -135,7 +136,7 @@ def test_a_gain_in_one_period_is_not_called_steady(shop, origins, said):
     table["Drift"] = 10
     table["forecast"] = np.where(name == 0, 11, 5 + (name + origin) % 3)
     lead = replace(shop, backtest=table).lead
-    assert said in accuracy._judged(lead)
+    assert said in accuracy._judged(lead, lead.skill)
 
 
 def test_an_update_scores_the_ranges_that_the_earlier_forecast_had():
@@ -143,14 +144,15 @@ def test_an_update_scores_the_ranges_that_the_earlier_forecast_had():
     result = update(first.forecaster, sales(), levels=[60])
     assert "60% likely" in result.summary[0] and "the 80% range" in str(result)
     assert result.accuracy["coverage %"].isna().all()
-    assert result.forecaster.findings == tuple(first.summary[1:])
+    assert result.forecaster.findings == tuple(first.findings)
 
 
 def test_a_new_shop_is_not_growth_and_prices_are_not_added_up():
     both = study({"Old": sales(), "New": sales()[-5:]}, 3)
     assert "for the 1 with the history to compare" in both.summary[0]
     assert "across all 2 series" in renamed(both, "Sales").summary[0]
-    assert renamed(both, "Price").summary[0].startswith("Each of 2 series has its own")
+    prices = replace(both, quantities=dict.fromkeys(both.kinds, "price"))
+    assert prices.summary[0].startswith("Each of 2 series has its own")
 
 
 def test_rounding_keeps_a_range_apart_and_stays_well_inside_it():
@@ -164,3 +166,82 @@ def test_rounding_keeps_a_range_apart_and_stays_well_inside_it():
         )
         assert low < high and abs(middle - value) <= width / 4
         assert 10.0**-places >= width / 100
+
+
+def random_backtest(rng, names):
+    """Some simple methods start late, or never, as they do for a young series."""
+    tables = []
+    for name in names:
+        rows, level = rng.integers(1, 30), 10 ** rng.uniform(1, 4)
+        y = level * rng.uniform(0.5, 1.5, rows)
+        table = pd.DataFrame({"unique_id": name, "ds": MONTHS[1 : rows + 1]})
+        table = table.assign(cutoff=MONTHS[:rows], y=y)
+        for model in "forecast", "Persistence", "Drift", "Seasonal naive (12)":
+            table[model] = y + level * rng.normal(0, rng.uniform(0.05, 0.3), rows)
+        for model in "Drift", "Seasonal naive (12)":
+            table.loc[table.index < rng.choice([0, 0, 1, rows]), model] = np.nan
+        tables.append(table.assign(**{"forecast-lo-80": 0, "forecast-hi-80": level}))
+    return pd.concat(tables, ignore_index=True)
+
+
+@pytest.mark.parametrize("count", [1, 2, 7])
+def test_the_two_misses_and_their_comparison_share_a_rival_and_rows(count):
+    panel = {
+        f"s{n}": (n + 1) * sales()[:30] + n % 3 * MONTHS.day_of_week[:30]
+        for n in range(count)
+    }
+    first = study(panel, 1, members={"LSTM": None, "Trees": None, "Ridge": None})
+    later, rng = update(first.forecaster, panel), np.random.default_rng(count)
+    for _ in range(30):
+        table = random_backtest(rng, panel)
+        misses, compared, *_ = replace(first, backtest=table).judged()
+        pattern = r"missed by ([\d,.]+).*?against ([\d,.]+)%? for (.*?), the best"
+        *quoted, rival = re.search(pattern, misses).groups()
+        own, other = (float(text.replace(",", "")) for text in quoted)
+
+        rows = table.groupby("unique_id").filter(lambda t, r=rival: t[r].notna().all())
+        errors = rows[["forecast", rival]].sub(rows["y"], axis=0).abs()
+        means = errors.assign(y=rows["y"]).groupby(rows["unique_id"]).mean()
+        if count > 1:
+            means = 100 * means.div(means["y"], axis=0)
+        assert [own, other] == pytest.approx([*means.median()[:2]], rel=0.006)
+
+        said = {"about the same": 1, "over three times": max(own / other, 3)}
+        if match := re.search(r"(\d+)% (smaller|larger)", compared):
+            said = {
+                match[0]: 1 + int(match[1]) / (100 if match[2] == "larger" else -100)
+            }
+        [ratio] = [ratio for words, ratio in said.items() if words in compared]
+        assert own / other == pytest.approx(ratio, abs=0.01 + 0.01 * ratio)
+        assert not re.search(
+            "smaller than.*, a (clear )?loss|larger than.*, a (clear )?gain", compared
+        )
+        assert misses.removeprefix("Past forecasts") in " ".join(
+            replace(later, backtest=table).findings
+        )
+
+
+def test_a_low_last_value_is_a_one_off_that_is_still_scored():
+    low = sales()
+    low.iloc[-1] *= 0.3
+    text = str(study(low, 3))
+    assert (
+        "taken as a one-off" in text and "incomplete" in text and "fall is real" in text
+    )
+    result = update(study(low[:-3], 3).forecaster, low)
+    assert result.backtest["y"].tolist() == low[-3:].tolist()
+    rest = (result.backtest["forecast"] - result.backtest["y"])[:-1].abs().mean()
+    line = next(s for s in result.findings if "the value in Dec 2023, which was" in s)
+    assert numbers(line)[0] == pytest.approx(rest, rel=0.01)
+
+
+def test_no_change_is_said_and_only_a_price_is_called_one(walk):
+    days = sessions("XNYS", pd.Timestamp("2025-09-02"), pd.Timestamp("2025-11-21"))
+    prices = walk(len(days)).set_axis(days).rename("Close")
+    text = str(study(prices, 5))
+    assert "“no change”: it repeats the latest price" in text and "exchange=" in text
+    assert "exchange=" not in str(study(prices, 5, exchange="XNYS"))
+    depth = walk(90).set_axis(pd.date_range("2025", periods=90)).rename("Depth")
+    result = study(depth, 5)
+    assert result.kinds == {"Depth": "price"} and "“no change”" in str(result)
+    assert "price" not in str(result) and "market" not in str(result)
