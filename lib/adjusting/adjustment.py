@@ -10,7 +10,7 @@ import pandas as pd
 
 from lib.adjusting.history import AdjustedHistory, Linear, Vintage
 from lib.adjusting.noise import noise, restart, with_estimation
-from lib.adjusting.regressors import Moments
+from lib.adjusting.regressors import EFFECT, RANGE, Moments
 from lib.adjusting.traits import Traits, describe
 from lib.adjusting.year import fit_year, follows_year, rows_in_year
 from lib.calibration import Scale
@@ -133,7 +133,8 @@ class Adjustment(Saved):
             n: (float(x[:end].mean()), float(x[:end].std() * (np.ptp(x[:end]) > 0)))
             for n, x in columns.items()
         }
-        return replace(self, moments=moments)
+        effect = np.r_[0, columns[EFFECT][:end]]
+        return replace(self, moments=moments | {RANGE: (effect.min(), effect.max())})
 
     def unplanned(self, history: AdjustedHistory, name: Hashable) -> AdjustedHistory:
         """``history``, had one input not been known beyond each origin.

@@ -9,15 +9,24 @@ import numpy as np
 import pandas as pd
 
 from lib.adjusting import regressors
-from lib.adjusting.regressors import EFFECT, Moments
+from lib.adjusting.regressors import EFFECT, RANGE, Moments
 from lib.adjusting.traits import Traits, slope
 from lib.checks import counted
 from lib.cleaning import Repair, unwarp
 from lib.errors import InputError
 from lib.forecaster import Forecaster, Request, name_of
 
-# What a model reads. Each form goes one step further than the form before it.
-Form = Literal["original", "adjusted", "deseasonalised", "transformed", "standardised"]
+# What a model reads. Each form goes one step further than the form before it, but the
+# last is standardised with the effects and the year left in.
+Form = Literal[
+    "original",
+    "adjusted",
+    "deseasonalised",
+    "transformed",
+    "standardised",
+    "unadjusted",
+]
+WITH_INPUTS: tuple[Form, ...] = ("standardised", "unadjusted")  # have columns beside y
 Linear = tuple[np.ndarray, np.ndarray]  # turns x into x * times + plus
 
 # Models that multiply can bear a refund, but not a change of sign.
@@ -57,7 +66,7 @@ class AdjustedHistory:
     inputs: pd.DataFrame
     effects: Linear
     year: Linear
-    moments: Moments  # for the standardised form
+    moments: Moments  # for the forms WITH_INPUTS
     totals: np.ndarray | None  # at each origin, if the models forecast only its steps
 
     @property
@@ -116,12 +125,15 @@ class AdjustedHistory:
 
     def from_form(self, forecasts: np.ndarray, form: Form) -> np.ndarray:
         """Forecasts of a form of the series, in its own units and under the plan."""
-        if form == "standardised":
-            mean, std = self.moments["y"]
+        if form in WITH_INPUTS:
+            mean, std = self.moments[form]
             forecasts = mean + std * forecasts
-        if form in ("transformed", "standardised"):
+        if form in ("transformed", *WITH_INPUTS):
             forecasts = unwarp(forecasts, self.traits.power)
-        if form not in ("original", "adjusted"):
+        if form == "unadjusted":
+            times, plus = (part[self.ahead] for part in self._familiar_effects())
+            forecasts = (forecasts - plus) / times
+        elif form not in ("original", "adjusted"):
             forecasts = forecasts * self.year[0][self.ahead] + self.year[1][self.ahead]
         times, plus = (part[self.ahead] for part in self.effects)
         if form != "original":
@@ -146,13 +158,24 @@ class AdjustedHistory:
         return sizes if self.totals is None else np.sqrt(np.cumsum(sizes**2, axis=1))
 
     def regressors(self, vintage: Vintage) -> dict[str, np.ndarray]:
-        """The standardised form's target and its columns, before they are scaled."""
-        (times, plus), past = self.effects, slice(len(vintage.adjusted))
-        y = (vintage.with_outliers - self.year[1][past]) / self.year[0][past]
+        """The columns of the forms WITH_INPUTS and their targets, before scaling."""
+        y, past = vintage.with_outliers, slice(len(vintage.adjusted))
+        times, plus = self._familiar_effects()
+        deseasonalised = (y - self.year[1][past]) / self.year[0][past]
         return regressors.of_inputs(self.inputs) | {
-            "y": self.traits.transformed(y),
-            EFFECT: np.log(np.where(times > 0, times, 1)) + plus,
+            "standardised": self.traits.transformed(deseasonalised),
+            "unadjusted": self.traits.transformed(y * times[past] + plus[past]),
+            EFFECT: np.log(times) + plus,
         }
+
+    def _familiar_effects(self) -> Linear:
+        """The effects, with closed days open, and within the range that the fit saw.
+
+        A network cannot extrapolate, so what lies beyond is left to the regression.
+        """
+        (times, plus), ends = self.effects, self.moments.get(RANGE, (-np.inf, np.inf))
+        logs = np.log(np.where(times > 0, times, 1))
+        return np.exp(logs.clip(*ends)), plus.clip(*ends)
 
     def _changes_sign(self, vintage: Vintage, form: Form) -> np.ndarray:
         negative = vintage.deseasonalised < 0
@@ -171,8 +194,8 @@ class AdjustedHistory:
         if form == "original" and known:
             given = self.data.iloc[:end]
             return given.assign(y=given["y"].iloc[: last + 1])
-        if form == "standardised":
-            frame = self._standardised(vintage, last, end, known)
+        if form in WITH_INPUTS:
+            frame = self._standardised(vintage, form, last, end, known)
         else:
             y = self._target(vintage, form)[: last + 1, None]
             frame = pd.DataFrame(y, self.dates[: last + 1], TARGET)
@@ -180,13 +203,13 @@ class AdjustedHistory:
         return frame
 
     def _standardised(
-        self, vintage: Vintage, last: int, end: int, known: Sequence[str]
+        self, vintage: Vintage, form: Form, last: int, end: int, known: Sequence[str]
     ) -> pd.DataFrame:
         columns, dates = self.regressors(vintage), self.dates[:end]
         columns |= regressors.calendar(dates)
         columns[regressors.indicator(name_of(self.data))] = np.ones(end)
-        mean, std = self.moments["y"]
-        y = (columns["y"][: last + 1] - mean) / (std or 1)
+        mean, std = self.moments[form]
+        y = (columns[form][: last + 1] - mean) / (std or 1)
         columns |= regressors.cycles(y, self.traits.seasons, end - len(y))
         table = regressors.standardised(columns, self.moments, known, end)
         y = np.r_[y, np.full(end - len(y), np.nan)]

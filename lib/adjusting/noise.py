@@ -22,7 +22,7 @@ PERSISTENCE = {"price": 0.8, "ordinary": 0.7, "intermittent": 0.7}  # of the sam
 FEWEST_CYCLES = 4  # to tell which points of a season are noisier
 CYCLES_EVIDENCE = 10  # at which that pattern is half believed
 SMOOTHING = 5, 25  # the fewest and most rows in the moving average that it is seen from
-MOST_PARAMETERS = 0.6  # for each row; shrinkage keeps a fit from having more
+MOST_PARAMETERS = 0.7  # for each row; shrinkage keeps a fit from having more
 TREND = 2  # the variance of a change from the first row to the last, in squared misses
 CORRELATIONS = 0.1, 0.8  # steps are never taken to be quite independent, or identical
 

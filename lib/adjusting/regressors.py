@@ -13,6 +13,7 @@ from lib.seasons import WEEK, YEAR, day_number
 Moments = dict[str, tuple[float, float]]  # each column's mean and standard deviation
 
 EFFECT = "effect"  # what the regression took out, so that a model can correct it
+RANGE = "range"  # among the moments, the least and the greatest effect
 CYCLES = "latest short cycle", "latest long cycle", "usual long cycle"
 ROUNDS = 3  # cycles in the median, so that an odd one is outvoted
 LIMIT = 6  # standard deviations, beyond which a network has learned nothing

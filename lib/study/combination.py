@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lib.adjusting import Adjusted
-from lib.adjusting.history import AdjustedHistory, Form, forecast
+from lib.adjusting.history import WITH_INPUTS, AdjustedHistory, Form, forecast
 from lib.data.preparing.kinds import SeriesKind
 from lib.ensemble import Ensemble
 from lib.errors import InputError
@@ -89,9 +89,9 @@ class Combination(Adjusted):
             name = name_of(history.data)
             fits = self.ensembles[name].fitted.items()
             readers = {
-                m: fit
+                m: (fit, self.forms[m])
                 for m, fit in fits
-                if self.forms[m] == "standardised" and m not in PRETRAINED
+                if self.forms[m] in WITH_INPUTS and m not in PRETRAINED
             }  # which is too slow
             own |= worth.columns(history, self.adjustments[name], readers, own)
         return self._columns(histories, found)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lib.adjusting.history import WITH_INPUTS
 from lib.data.calendars import holidays
 from lib.data.calendars.exchanges import guessed_sessions
 from lib.study import plans, settings
@@ -96,9 +97,7 @@ def _repairs(
     rows = []
     for name, history in histories.items():
         forms, weights = saved.combination.forms, saved.series[name].choice.used
-        share = sum(
-            x for member, x in weights.items() if forms[member] == "standardised"
-        )
+        share = sum(x for member, x in weights.items() if forms[member] in WITH_INPUTS)
         own = history.vintages[0]
         read = (own.with_outliers != own.adjusted) & (share > 1 / 2)
         skipped = read | series[name].filled.to_numpy()  # a filled row is our own guess

@@ -235,7 +235,7 @@ MODELS = [
         lambda case: case.pool.sequence_network(),
         prior=3,
         when=lambda case: case.pool.suits_sequences,
-        form="standardised",
+        form="unadjusted",
         shared=True,
     ),
     Member(
@@ -261,7 +261,7 @@ MODELS = [
         lambda case: Pretrained(context=512, known=case.pool.known),
         prior=1.5,
         when=lambda case: case.pool.inputs,
-        form="standardised",
+        form="unadjusted",
         shared=True,
     ),
 ]

@@ -45,15 +45,20 @@ def from_fit_on(table: pd.DataFrame, trained_on: Histories) -> pd.DataFrame:
 
 
 def foreseeable(table: pd.DataFrame, trained_on: Histories) -> pd.DataFrame:
-    """Without the forecasts across a level shift, which no model could foresee."""
+    """The rows to weigh and calibrate on: no likely typo, and no step across a shift.
+
+    No model could foresee those. They are still scored in the test.
+    """
     series, origins = series_numbers(table, trained_on), table[ORIGIN].to_numpy()
     targets, kept = origins + table[STEP].to_numpy(), np.ones(len(table), bool)
     for number, history in enumerate(trained_on.values()):
-        for shift in (
-            repair.row for repair in history.repairs if repair.kind == "shift"
-        ):
-            before = origins < shift + settings.SETTLING
-            kept &= ~((series == number) & before & (targets >= shift))
+        own = history.vintages[0]
+        for repair in history.repairs:
+            if repair.kind == "shift":
+                before = origins < repair.row + settings.SETTLING
+                kept &= ~((series == number) & before & (targets >= repair.row))
+            elif own.with_outliers[repair.row] == own.adjusted[repair.row]:
+                kept &= (series != number) | (targets != repair.row)
     return table[kept]
 
 

@@ -160,13 +160,13 @@ class Pool:
     def sequence_network(self) -> SequenceNetwork:
         self._require(GRU_WINDOWS)
         line, dates = self.timeline, max((h.dates for h in self.histories), key=len)
-        seasonal = any(history.traits.seasons for history in self.histories)
+        seasonal = np.mean(list(map(_returns, self.histories))) >= 1 / 2
         hours, days = line.unit == "second", (line.unit, line.step) == ("day", 1)
         years = (dates[-1] - dates[0]).days > 2 * YEAR
         known = self.known + regressors.calendar_names(
-            hours, seasonal and (hours or days), years
+            hours, bool(seasonal) and (hours or days), years
         )
-        known += regressors.CYCLES * seasonal
+        known += regressors.CYCLES if seasonal else ()
         if 1 < len(self.histories) < PANEL:
             known += [regressors.indicator(name_of(h.data)) for h in self.histories]
         window = min(WINDOW[0], self.typical // 2)
@@ -327,6 +327,13 @@ class Case:
         errors = y.std() * np.sqrt(before * (1 - before / len(y)))
         changes = np.abs(np.cumsum(y - y.mean())[:-1]) / errors
         return bool(changes[:-SHORTEST_CHANGE].max() < CHANGE)
+
+
+def _returns(history: AdjustedHistory) -> bool:
+    """Whether it is nearer to its value a season before than half a season before."""
+    y, season = history.vintages[0].adjusted, min(history.traits.seasons, default=0)
+    gaps = [np.abs(y[lag:] - y[:-lag]).mean() for lag in (season, season // 2) if lag]
+    return bool(season and gaps[0] < gaps[-1])
 
 
 def _learnable(timeline: Timeline, rows: int) -> list[int]:

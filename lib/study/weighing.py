@@ -6,12 +6,12 @@ from math import ceil
 import numpy as np
 import pandas as pd
 
-from lib.calibration.pooling import CLIP, pooled_count
+from lib.calibration.pooling import pooled_count
 from lib.evaluation import diebold_mariano
 from lib.evaluation.series import series_means
 from lib.evaluation.table import STEP
 from lib.study import settings
-from lib.study.combination import ORIGIN, SCALE
+from lib.study.combination import ORIGIN
 from lib.study.members import COMBINATION, FALLBACK, FORECAST
 from lib.study.outcomes import Weights, errors
 
@@ -79,11 +79,6 @@ def _relative_errors(
     table: pd.DataFrame, series: np.ndarray, members: list[str], count: int, power: int
 ) -> np.ndarray:
     """The log of each member's error over the priors' combination's, by series."""
-    # An outlier counts against every member, but must not drown their differences.
-    reach = CLIP * table[SCALE].where(table[SCALE] > 0, np.inf)
-    table = table.assign(
-        y=table["y"].clip(table[FORECAST] - reach, table[FORECAST] + reach)
-    )
     own = np.abs(errors(table, table.reindex(columns=members).to_numpy(float))) ** power
     usual = np.abs(errors(table, table[[FORECAST]].to_numpy())) ** power
     usual = np.where(np.isnan(own), np.nan, usual)

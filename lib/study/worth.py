@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lib.adjusting.adjustment import Adjustment
-from lib.adjusting.history import AdjustedHistory, forecast
+from lib.adjusting.history import AdjustedHistory, Form, forecast
 from lib.adjusting.regressors import label
 from lib.evaluation.backtesting import Columns
 from lib.forecaster import Forecaster
@@ -24,12 +24,14 @@ def column(name: Hashable, member: str = FORECAST) -> str:
 def columns(
     history: AdjustedHistory,
     adjustment: Adjustment,
-    readers: Mapping[str, Forecaster],
+    readers: Mapping[str, tuple[Forecaster, Form]],
     forecasts: Columns,
 ) -> Columns:
     """One for each input and each member that reads it, and one for all the others."""
     found: Columns = {}
     adjusted, count = history.without_effects(forecasts[FORECAST]), len(history.rows)
+    is_open = history.effects[0][history.ahead] > 0  # the rest get an open day's value
+    adjusted = np.where(is_open, adjusted, adjusted.sum() / max(is_open.sum(), 1))
     # An effect that lasts would carry from one origin's horizon into the next's past.
     groups = 1
     if count > 1 and (readers or adjustment.effects.delayed):
@@ -37,13 +39,15 @@ def columns(
         groups = min(ceil(APART * adjusted.shape[1] / stride), count)
     for name in dict.fromkeys(name for name, _ in history.inputs):
         labels = {label(own) for own in history.inputs if own[0] == name}
-        members = [m for m, fit in readers.items() if not labels.isdisjoint(fit.known)]
+        members = [
+            m for m, (fit, _) in readers.items() if not labels.isdisjoint(fit.known)
+        ]
         changes = {member: np.zeros(adjusted.shape) for member in (FORECAST, *members)}
         for origins in (np.arange(first, count, groups) for first in range(groups)):
             own = adjustment.unplanned(history.only(origins), name)
             again = {FORECAST: own.from_form(adjusted[origins], "adjusted")}
             for member in members:
-                [(again[member], _)] = forecast(readers[member], "standardised", [own])
+                [(again[member], _)] = forecast(*readers[member], [own])
             for member, values in again.items():
                 changes[member][origins] = values - forecasts[member][origins]
         found |= {column(name, member): own for member, own in changes.items()}

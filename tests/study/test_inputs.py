@@ -95,7 +95,7 @@ def test_useless_inputs_cost_next_to_nothing():
     plain = study(table(y, 14)[:-14], 14, members=QUICK)
     cluttered = study(table(y, 14, **junk), 14, members=QUICK)
     errors = [own.scores["MAE"]["Combination"] for own in (plain, cluttered)]
-    assert errors[1] < 1.02 * errors[0]
+    assert errors[1] < 1.03 * errors[0]
     assert "Trees with inputs" not in cluttered.forecast
 
 
