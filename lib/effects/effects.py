@@ -102,7 +102,8 @@ class Effects(Saved):
         # Among rare orders, any kind of day that had a few would stand out.
         if np.count_nonzero(values) > len(values) / 2:
             columns |= own._days(y.index, used)
-        columns, names = {name: x[used] for name, x in columns.items()}, []
+        columns = {name: x[used] for name, x in columns.items()}
+        names: list[Column] = []
         if columns and len(values) and np.ptp(values):
             controls = regression.controls(y.index, season)[used]
             names, rho = own._selected(values, columns, controls, list(inputs))

@@ -24,7 +24,8 @@ from lib.panels import Data, Panel
 from lib.parallel import run_all
 from lib.study import members, worth
 from lib.study.members import FALLBACK, FORECAST, NETWORKS, PRETRAINED, Given, Member
-from lib.study.sizing import Case, Pool
+from lib.study.pool import Pool
+from lib.study.sizing import Case
 
 # The columns that it adds to a backtest's table, beside each member's forecasts.
 ORIGIN, SCALE = "forecast-origin", "forecast-scale"  # a row's number, and a mean error
@@ -118,14 +119,9 @@ class Combination(Adjusted):
     def _learn(self, histories: Histories) -> None:
         timeline = next(iter(self.adjustments.values())).timeline
         fast = [h for h in histories.values() if h.traits.kind != "intermittent"]
-        effects = {
-            n: self.adjustments[n].effects
-            for h in _earliest(fast)
-            for n in [name_of(h.data)]
-        }
-        pool = Pool(
-            timeline, _earliest(fast), list(effects.values()), self.horizon, self.minor
-        )
+        pooled = _earliest(fast)
+        effects = [self.adjustments[name_of(own.data)].effects for own in pooled]
+        pool = Pool(timeline, pooled, effects, self.horizon, self.minor)
         table = members.table(timeline.seasons, self.members, self.pretrained)
         cases = {name: Case(history, pool) for name, history in histories.items()}
         self.trained_on, self.forms = histories, {m.name: m.form for m in table}

@@ -17,7 +17,8 @@ from lib.evaluation.table import BOUND, KEYS, STEP
 from lib.forecaster import Forecaster
 from lib.networks import Pretrained
 from lib.statistical import ETS, MSTL, Intermittent, Theta
-from lib.study.sizing import GRU_WINDOWS, STEADY_ROWS, Case
+from lib.study.pool import GRU_WINDOWS
+from lib.study.sizing import STEADY_ROWS, Case
 
 FORECAST, COMBINATION = "forecast", "Combination"
 FALLBACK = "Persistence"

@@ -177,10 +177,10 @@ def test_many_short_series_get_the_shared_members():
     panel = {name: sales(name, rows=48) for name in range(70)}
     own = dict.fromkeys(["ETS", "Theta", "MSTL"])  # which are only slow here
     result = study(panel, 18, members=own)
-    assert result.forecast[list(SHARED)].notna().all(axis=None)
-    errors = result.forecast[list(SHARED)].sub(
-        300 + 9 * result.forecast["ds"].dt.month, axis=0
-    )
+    shared = result.forecast[["Ridge", "Trees"]]
+    assert shared.notna().all(axis=None)
+    assert any("LSTM" in line and "double the time" in line for line in result.notes)
+    errors = shared.sub(300 + 9 * result.forecast["ds"].dt.month, axis=0)
     assert (errors.abs().mean() < 6).all()
 
 
