@@ -12,9 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import measure
+from timing import cpu_seconds, measure
 
 from lib.data import random_walk
+
+HORIZON = 10
 
 
 def prices(rows: int) -> pd.DataFrame:
@@ -36,6 +38,32 @@ def shops(count: int, rows: int = 96) -> pd.DataFrame:
             .ravel(),
         }
     )
+
+
+def hours() -> pd.DataFrame:
+    """A year of demand that follows the day, the week and a wandering level."""
+    random, hour = np.random.default_rng(0), np.arange(8760)
+    shape = (2 - np.cos(hour * np.pi / 12)) * np.where(hour // 24 % 7 < 5, 1, 0.7)
+    wander, noise = random.normal(0, [[0.005], [0.05]], (2, len(hour)))
+    dates = pd.date_range("2024", periods=len(hour), freq="h")
+    demand = 500 * shape * np.exp(wander.cumsum() + noise)
+    return pd.DataFrame({"ds": dates, "y": demand.round()})
+
+
+def planned(count: int = 50, rows: int = 166) -> pd.DataFrame:
+    """Weekly sales with a price and a promotion, whose last ten weeks are the plan."""
+    random, shape = np.random.default_rng(0), (count, rows)
+    promotion = random.random(shape) < 0.15
+    price = (random.uniform(2, 9, (count, 1)) * random.normal(1, 0.06, shape)).round(2)
+    year = 1 + 0.2 * np.sin(np.arange(rows) * np.pi / 26)
+    sales = (
+        9000 * year * price**-1.5 * 1.4**promotion * random.lognormal(0, 0.08, shape)
+    )
+    sales[:, -HORIZON:] = np.nan
+    dates = pd.date_range("2022", periods=rows, freq="W")
+    keys = {"unique_id": np.arange(count).repeat(rows), "ds": np.tile(dates, count)}
+    columns = {"y": sales.round(), "price": price, "promotion": 1 * promotion}
+    return pd.DataFrame(keys | {name: x.ravel() for name, x in columns.items()})
 
 
 def eurostat(count: int = 2_131, months: int = 434) -> pd.DataFrame:
@@ -71,6 +99,7 @@ def inspections(folder: Path) -> dict[str, float]:
 
 def forecasts(folder: Path) -> dict[str, float]:
     cases = {"monthly": shops(1), "4000": prices(4_000), "40000": prices(40_000)}
+    cases |= {"hours": hours(), "planned": planned()}
     if "--many" in sys.argv:
         cases = {f"{count}_series": shops(count) for count in (1_428, 14_280)}
     figures: dict[str, float] = {}
@@ -78,8 +107,10 @@ def forecasts(folder: Path) -> dict[str, float]:
         file, out = folder / f"{name}.csv", folder / name
         table.to_csv(file, index=False)
         figures[f"inspect_{name}_s"] = measure("inspect", file)[0]
-        seconds, peak = measure("forecast", file, "--horizon", 10, "--out", out)
+        started = cpu_seconds()
+        seconds, peak = measure("forecast", file, "--horizon", HORIZON, "--out", out)
         figures |= {f"forecast_{name}_s": seconds, f"forecast_{name}_mb": peak}
+        figures[f"forecast_{name}_cpu"] = round(cpu_seconds() - started, 1)
     return figures
 
 

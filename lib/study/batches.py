@@ -62,11 +62,11 @@ def stretches(batch: Batch, horizon: int, in_run: int) -> list[Plan]:
         rows // settings.STRETCHES, min(horizon, rows // settings.SHORT_STRETCHES)
     )
     length = min(length, settings.LONGEST_STRETCH)
-    limits = settings.FEWEST_ORIGINS, settings.MOST_ORIGINS
-    count = np.clip(settings.ORIGINS // in_run, *limits)
-    count = min(
-        count, max(limits[0], settings.ORIGINS_PER_HORIZON * length / horizon, 24)
+    useful = max(
+        settings.ORIGINS_PER_HORIZON * length / horizon, settings.ENOUGH_ORIGINS
     )
+    limits = settings.FEWEST_ORIGINS, min(settings.MOST_ORIGINS, useful)
+    count = np.clip(settings.ORIGINS // in_run, *limits)
     stride = coprime(max(1, ceil(length / count)), longest.timeline.seasons)
     test = np.arange(len(dates) - 1 - length, len(dates) - 1, stride)
     plans = []

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -86,7 +87,8 @@ class Combination(Adjusted):
         """The columns of a backtest, which also say what each input was worth."""
         histories = self.histories(data, origins)
         found = self._of_members(histories)
-        for history, own in zip(histories, found, strict=True):
+        every = ceil(len(histories) / worth.MOST_SERIES)
+        for history, own in zip(histories[::every], found[::every], strict=True):
             name = name_of(history.data)
             fits = self.ensembles[name].fitted.items()
             readers = {

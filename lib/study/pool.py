@@ -33,6 +33,7 @@ MOST_RIDGE_WINDOWS = 5000  # since a line needs far fewer
 PANEL = 20  # series, from which shared models are trusted more than local ones
 MOST_PATCHES = 7  # the steps of the LSTM, which is quicker the fewer they are
 SAMPLES_PER_TREE = 800
+FEW_SAMPLES = 30_000  # for a few series, or with inputs; more gain under 1%
 SHARE_WITH_EFFECT = 0.2  # of the series; chance gives an input an effect in far fewer
 MOST_INPUTS = 12  # columns, since each adds a dozen to the table of the trees
 MANY_OUTLIERS = 5  # in a series, on average
@@ -48,7 +49,6 @@ GRU: dict[str, Any] = {
 }
 # More windows earn a larger model: each entry holds from so many on.
 TREES = {0: 50, 5000: 100, 100_000: 200}
-INPUT_TREES: dict[str, Any] = {"trees": 100, "samples": 30_000}  # more gain under 1%
 UNITS = {0: 32, 3000: 64, 100_000: 128}
 TRAINING = {
     0: {"epochs": 30, "batch_size": 32, "decay": 0.9},
@@ -98,10 +98,11 @@ class Pool:
     @cached_property
     def suits_sequences(self) -> bool:
         """Whether chapter 17's network takes the place of the LSTM."""
-        driven = self.inputs or (self.timeline.unit == "second" and not self.is_panel)
-        return bool(
-            driven and self.windows >= GRU_WINDOWS and self.horizon <= GRU_HORIZON
-        )
+        line, rows = self.timeline, self.windows >= GRU_WINDOWS
+        hours, days = line.unit == "second", (line.unit, line.step) == ("day", 1)
+        # In weeks and months, little of an effect is left to act through a state.
+        driven = (self.inputs and (hours or days)) or (hours and not self.is_panel)
+        return bool(driven and rows and self.horizon <= GRU_HORIZON)
 
     @property
     def is_panel(self) -> bool:
@@ -143,12 +144,12 @@ class Pool:
         return Trees(
             seasons=self.seasons,
             trees=count,
-            samples=SAMPLES_PER_TREE * count,
+            samples=SAMPLES_PER_TREE * count if self.is_panel else FEW_SAMPLES,
             timeline=self.timeline,
         )
 
     def trees_with_inputs(self) -> Trees:
-        return replace(self.trees(), known=self.known, **INPUT_TREES)
+        return replace(self.trees(), known=self.known, trees=100, samples=FEW_SAMPLES)
 
     def sequence_network(self) -> SequenceNetwork:
         self._require(GRU_WINDOWS)

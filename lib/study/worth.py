@@ -13,6 +13,7 @@ from lib.evaluation.backtesting import Columns
 from lib.forecaster import Forecaster
 from lib.study.members import FORECAST, is_reserved
 
+MOST_SERIES = 20  # evenly spaced through a batch; each costs a forecast for each input
 APART = 3  # horizons between two origins, for the later to have forgotten the earlier
 
 
