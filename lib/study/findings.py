@@ -100,6 +100,7 @@ class Study(Run):
                 for name, model in given.items()
                 if model
             ),
+            *accuracy.untried(self),
             *sums.method(self),
             *left_out.names(table[~own], count),
             *left_out.reasons(table[own], count),

@@ -92,7 +92,7 @@ def seasonal_naive(season: int) -> Member:
 
     return Member(
         f"Seasonal naive ({season})",
-        "repeats the value one season before",
+        "repeats the value from the same point of the last year, week or day",
         lambda case: baselines.SeasonalNaive(season),
         prior=prior,
         kinds=(*INTERMITTENT, *ORDINARY),
@@ -330,7 +330,7 @@ def _adjusted(row: Member) -> Member:
     return replace(
         row,
         name=f"Adjusted {row.name.lower()}",
-        does=f"{row.does}, once the series has been adjusted",
+        does=f"{row.does}, allowing for inputs, the calendar and unusual values",
         when=lambda case: row.when(case) and row.prior_for(case),
         baseline=False,
     )

@@ -188,7 +188,7 @@ def test_many_series_are_forecast_and_updated_and_a_failure_is_named(tmp_path):
     file, out = tmp_path / "shops.csv", tmp_path / "run"
     table[:-4].to_csv(file, index=False)
     result = forecast(file, "--horizon", 3, "--out", out)
-    assert "Sales across all 2 series to total about 1,20" in result.stdout
+    assert "Sales across all 2 series together to total about 1,20" in result.stdout
     assert re.search(r"South +Total +(89|90)\d", result.stdout)
     totals = pd.read_csv(out / "totals.csv")["unique_id"]
     assert totals.tolist() == ["North", "South", *["(all series)"] * 4]

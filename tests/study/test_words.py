@@ -87,7 +87,7 @@ def test_a_typo_is_named_and_is_not_last_years_sales():
     typo = sales()
     typo["2023-02-01"] *= 20
     first, aside, *_ = summary = study(typo, 3).summary
-    assert numbers(first)[-1] == pytest.approx(3300, rel=0.05) and "replaced" in first
+    assert numbers(first)[-1] == pytest.approx(3300, rel=0.05) and "set-aside" in first
     assert "1 outlier, in Feb 2023" in aside
     assert " ".join(summary).count("as_is=True") == 1
 
@@ -118,7 +118,7 @@ def test_a_loss_is_as_plain_as_a_win(shop, ours, theirs, said):
     worth = pd.Series({"Promo": 40.0, "Rain": -5, "Fair": np.nan})
     lines = replace(shop, backtest=table, worth=worth).judged()
     assert f"missed by {ours} " in lines[0] and f"{theirs} for Drift" in lines[0]
-    assert re.search(said, lines[1]) and re.search(f"network.*{said}", lines[-2])
+    assert re.search(said, lines[1]) and re.search(f"network.*{said}", lines[-3])
     text = " ".join(lines)
     assert f"too high, by {ours} " in text and "80% range 0% of the time, so" in text
     assert re.search("Promo.*40% larger.*Rain.*hurt.*Fair.*not tested.*weather", text)
@@ -245,3 +245,13 @@ def test_no_change_is_said_and_only_a_price_is_called_one(walk):
     result = study(depth, 5)
     assert result.kinds == {"Depth": "price"} and "“no change”" in str(result)
     assert "price" not in str(result) and "market" not in str(result)
+
+
+def test_the_findings_say_what_the_trials_could_not_try():
+    months = pd.date_range("2021", periods=120, freq="MS")
+    y = pd.Series(np.random.default_rng(0).normal(500, 20, 120), months)
+    young, old = study(y[:14], 12), study(y, 12)
+    reach = young.backtest.groupby("cutoff").size().max()
+    assert f"only {reach} of the 12 steps" in str(young)
+    assert "ETS" not in young.backtest and "trials lacked ETS" in str(young)
+    assert "trials l" not in str(old)

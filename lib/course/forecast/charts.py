@@ -77,7 +77,7 @@ class Frame:
 
         A typo must not flatten the rest, so one that is off the scale sits on its edge.
         """
-        edge = "" if self.holds(y) else " (beyond the scale if at its edge)"
+        edge = "" if self.holds(y) else " (off the chart if at its edge)"
         return "aside dots", f"Set aside{edge}", self.dots(dates, y)
 
     def chart(self, layers: list[tuple[str, str, str]]) -> Chart:
@@ -141,7 +141,7 @@ def forecast(summary: SeriesSummary) -> Chart:
             ("shift", "Level shift", frame.rules(shifts[shifts >= dates[0]])),
             frame.aside(dates[odd], values[odd]),
             (style, "Forecast", frame.line(ahead["ds"], ahead["forecast"])),
-            ("event dots", "Planned event or holiday", events),
+            ("event dots", "Planned change, event or holiday", events),
             ("actual", "What happened", frame.line(dates, kept)),
         ]
     )

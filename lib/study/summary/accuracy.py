@@ -9,6 +9,8 @@ import pandas as pd
 from lib.checks import counted
 from lib.data.calendars.holidays import NAME as HOLIDAYS
 from lib.evaluation.intervals import inside
+from lib.evaluation.series import series_numbers
+from lib.evaluation.table import steps
 from lib.evaluation.verdicts import Verdict
 from lib.study.members import FORECAST
 from lib.study.settings import ROUNDING
@@ -40,6 +42,7 @@ NOTHING_NEW = "No date of the earlier forecast has an outcome yet: nothing to sc
 SLIGHT = 0.25  # a bias below this share of the average miss is not worth a thought
 FEWEST_OUTCOMES = 5  # to quote a coverage from
 NARROW = 10  # points of coverage below an interval's name
+UNTRIED = 0.2  # of the weight; members with less could not change the findings much
 FEW = 3  # series to name, before counting the rest
 TIE = 100 * NEGLIGIBLE  # in percent
 
@@ -55,6 +58,29 @@ def of_study(
     compared = f"The forecasts' misses were {_compared(lead.skill)} that method's"
     lines = [first, f"{compared}, {_judged(lead.verdict, lead.skill)}.", *rest, *inputs]
     return [*lines, _alone(run, alone, "the neural network's")] if alone else lines
+
+
+def untried(run: Tables) -> list[str]:
+    """What the test cannot speak for: members that it lacked, and the later steps."""
+    if run.backtest.empty:
+        return []
+    weights, table = run.weights, run.backtest
+    counts = table.groupby("unique_id", sort=False).count()
+    tried = counts.reindex(columns=weights.columns, fill_value=0) > 0
+    rows = series_numbers(table.drop_duplicates("unique_id"), weights.index)
+    shares = weights.iloc[rows].mask(tried.to_numpy(), 0).mean()
+    lines = []
+    if shares.sum() >= UNTRIED:
+        lines.append(
+            f"These trials lacked {listed(shares.index[shares > 0].tolist())}, with "
+            f"{percent(shares.sum())} of the weight in the forecast, as the history "
+            "was shorter then."
+        )
+    if (reach := steps(table).max()) < (horizon := run.forecaster.horizon):
+        lines.append(
+            f"The trials looked only {reach:,} of the {horizon:,} steps ahead."
+        )
+    return lines
 
 
 def of_member(run: Tables, name: str, alone: Contest | None) -> str:
@@ -75,7 +101,8 @@ def of_series(summary: SeriesSummary, subject: str) -> list[str]:
     own, rest, odd = summary.accuracy, summary.undistorted, summary.distorting
     miss, rival = (_size(own[k], summary) for k in ("MAE", "rival MAE"))
     text = f"{subject} missed by {miss} per {period(summary.timeline)} on average"
-    text += f" over {counted(own['outcomes'], 'outcome')}"
+    dates = len(np.unique(summary.past["ds"]))
+    text += f" over {counted(dates, period(summary.timeline))}"
     text += (
         f"{'' if odd.any() else _share(own, summary)}, against {rival} for "
         f"{own['rival']}, the best simple method in hindsight, which "
@@ -150,8 +177,8 @@ def _record(run: Tables, lead: Contest, subject: str) -> list[str]:
         "Picking the best simple method for each series in hindsight is a harder test: "
         f"the forecast beat it in {(gap < -ROUNDING).sum():,} of {len(table):,} "
         f"series, and lost in {(gap > ROUNDING).sum():,}.",
-        f"{subject} ran too {side} by {percentage(abs(bias))} in the middle-ranking "
-        "series."
+        f"{subject} ran too {side} in at least half of the series, by "
+        f"{percentage(abs(bias))} or more."
         if abs(bias) > max(SLIGHT * miss, ROUNDING)
         else "Over the series, the misses did not lean much either way.",
         *_coverage({str(name): run.backtest[name].to_numpy() for name in run.backtest}),
@@ -190,7 +217,7 @@ def _coverage(past: Mapping[str, np.ndarray]) -> list[str]:
     ]
     text = f"What happened fell inside {listed(parts)}"
     if any(share < level - NARROW for level, share in held.items()):
-        text += ", so allow for more than the ranges show"
+        text += ", so expect it to fall outside them more often than their names say"
     return [f"{text}."]
 
 
@@ -205,7 +232,7 @@ def _compared(skill: float) -> str:
 def _judged(verdict: Verdict, skill: float) -> str:
     """Whether the gap that was quoted, ``skill``, is to be believed."""
     if not verdict.over:
-        return f"but that is rough and not tested: {TOO_FEW}"
+        return f"but that could be luck, and is not tested: {TOO_FEW}"
     if verdict.outcome == "no evidence":
         return "a gap that could be chance" if abs(skill) >= TIE else "a tie"
     change = "gain" if verdict.skill > 0 else "loss"

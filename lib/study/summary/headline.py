@@ -47,7 +47,9 @@ def headline(run: Tables) -> str:
     which = f"all {len(parts):,} {noun}"
     if len(parts) < (count := len({*run.kinds, *run.failed} - {*run.sums})):
         which = f"{len(parts):,} of the {count:,} {noun}"
-    subject = f"{which} together" if column == "y" else f"{column} across {which}"
+    subject = (
+        f"{which} together" if column == "y" else f"{column} across {which} together"
+    )
     return f"{_expect(whole, subject)}{_like_for_like(whole, parts)}."
 
 
@@ -182,7 +184,7 @@ def _expect(summary: SeriesSummary, subject: str) -> str:
 def _against(summary: SeriesSummary, before: float, mended: bool) -> str:
     value = summary.figure(summary.level)[0]
     was = summary.text(before, max(_places(summary), min(precision(before), 0)))
-    aside = "with set-aside values replaced" if mended else ""
+    aside = "counting each set-aside value at what was expected" if mended else ""
     when = "in the same period last year"
     if before <= 0 or value < 0 or summary.measure == "average":
         return f"against {was} {when}" + (f" ({aside})" if aside else "")

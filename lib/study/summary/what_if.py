@@ -40,7 +40,8 @@ class Pair(NamedTuple):
 
     def texts(self, saved: np.ndarray, new: np.ndarray) -> list[list[str]]:
         """Rows of both forecasts and their difference, rounded so that they agree."""
-        places = precision(max(np.abs(saved).mean(), np.abs(new).mean()))
+        ahead = self.summary.ahead["forecast"]  # so that a total is rounded as they are
+        places = precision(max(np.abs(self.saved).mean(), np.abs(ahead).mean()))
         if largest := np.abs(new - saved).max():
             places = int(np.clip(precision(largest) - 1, places, places + MORE_PLACES))
         text, rows = self.summary.text, []
