@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from math import ceil
 from typing import Self
 
 import numpy as np
@@ -30,6 +31,7 @@ FEWEST_CYCLES = 4  # of a long season, for outliers to be judged against it
 MONTHS = 12  # a longer yearly season would give the regression too many columns
 # The usual range of a series: between these quantiles, and this share beyond them.
 EXTREME, RANGE_MARGIN = 0.005, 0.3
+USUAL_CYCLES = 6  # enough to average out offers, and few enough to follow the year
 _after = lru_cache(maxsize=256)(Timeline.after)  # a panel's series share their dates
 
 
@@ -139,16 +141,14 @@ class Adjustment(Saved):
     def unplanned(self, history: AdjustedHistory, name: Hashable) -> AdjustedHistory:
         """``history``, had one input not been known beyond each origin.
 
-        There it takes its usual value for the weekday or the month.
+        There it takes its mean of late, on that weekday or in that month.
         """
-        inputs, first = history.inputs, history.rows[0]
-        slot = slots(history.dates, self.effects.monthly)
-        own = np.array([of == name for of, _ in inputs])
-        past = inputs.iloc[: first + 1, own]
-        rows = np.unique(history.ahead)
-        usual = past.groupby(slot[: first + 1]).mean().reindex(slot[rows]).to_numpy()
-        values = inputs.to_numpy(copy=True)
-        values[np.ix_(rows, own)] = np.where(np.isnan(usual), past.mean(), usual)
+        inputs, rows = history.inputs, np.unique(history.ahead)
+        cycle = len(np.unique(slots(history.dates, self.effects.monthly)))
+        back = ceil(history.ahead.shape[1] / cycle) + np.arange(USUAL_CYCLES)
+        own, values = [of == name for of, _ in inputs], inputs.to_numpy(copy=True)
+        earlier = (rows[:, None] - cycle * back).clip(0)
+        values[np.ix_(rows, own)] = values[:, own][earlier].mean(axis=1)
         inputs = pd.DataFrame(values, inputs.index, inputs.columns)
         effects = self.effects.without_holidays() if name == HOLIDAYS else self.effects
         changed = [part.copy() for part in history.effects]

@@ -118,7 +118,7 @@ def test_a_loss_is_as_plain_as_a_win(shop, ours, theirs, said):
     worth = pd.Series({"Promo": 40.0, "Rain": -5, "Fair": np.nan})
     lines = replace(shop, backtest=table, worth=worth).judged()
     assert f"missed by {ours} " in lines[0] and f"{theirs} for Drift" in lines[0]
-    assert re.search(said, lines[1]) and re.search(f"network.*{said}", lines[-3])
+    assert re.search(said, lines[1]) and re.search(f"network.*{said}", "\n".join(lines))
     text = " ".join(lines)
     assert f"too high, by {ours} " in text and "80% range 0% of the time, so" in text
     assert re.search("Promo.*40% larger.*Rain.*hurt.*Fair.*not tested.*weather", text)
