@@ -346,8 +346,8 @@ r.claim(foresight_vanishes=abs(foresight["At the time"]) < 0.1)
 # Our two series are tidy, and yours may not be. So we plant three common faults in
 # copies of the passengers.
 #
-# - A typo, with one month's digits reversed. A wild value that will not recur is an
-#   **outlier**.
+# - A typo, with one month's digits reversed. A wild value that is no part of the season
+#   is an **outlier**.
 # - A **level shift**, a sudden step that lasts, as when more airlines join the count.
 #   Ours adds 50% from October 1954.
 # - An **unfinished period**: the file was saved on 20 December, so its last total is

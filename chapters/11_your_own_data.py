@@ -1,14 +1,14 @@
 # ---
 # jupyter:
 #   description: 'Take a messy CSV file to a dated forecast with intervals: fill gaps,
-#     set outliers aside, combine models, and score it when the truth arrives.'
+#     judge outliers, combine models, add inputs, and score it when the truth arrives.'
 #   kernelspec:
 #     display_name: Python 3 (ipykernel)
 #     language: python
 #     name: python3
 #   keywords: my own dataset, custom data, spreadsheet, sales forecasting, data cleaning,
 #     preprocessing, missing values, imputation, anomalies, resampling, forecast combination,
-#     ensemble, model selection, end-to-end project
+#     ensemble, model selection, end-to-end project, scenario, piecewise linear regression
 # ---
 
 # %% [markdown]
@@ -20,9 +20,10 @@
 #
 # By the end you will be able to take such a file to a dated forecast with intervals,
 # say what evidence stands behind it, and score it when the truth arrives. We take each
-# step by hand, and then let one command do them all.
+# step by hand, and then let one command do them all. Last, we add an input that is
+# known in advance, and compare two plans for it.
 #
-# *About 25 minutes to read, and under a minute to run.*
+# *About 30 minutes to read, and under a minute to run.*
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
@@ -140,12 +141,24 @@ found.set_index(daily.index[found["row"]])[["kind", "was", "now"]].round()
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 r.claim(finds_typo=found["row"].iloc[-1] == len(daily) - 5 and len(found) == 3)
+on_those_days = hourly.loc[daily.index[found["row"].iloc[:-1]]]
+r.claim(cold_and_wet=on_those_days.eval("high < 2 and rain > 5").all())
 
 # %% [markdown]
 # Seasonal naive would have repeated the typo every week, and `clean` finds
-# it{eval}`r.finds_typo`. But it also replaces two winter days on which very few people
-# really did ride. Always read the list of repairs, because only you know whether a
-# strange value was real. We go on with the series as it came.
+# it{eval}`r.finds_typo`. But it also replaces two freezing, wet
+# days{eval}`r.cold_and_wet` on which very few people really did ride. An outlier may be
+# part of the series, and such days will come again. Always read the list of repairs,
+# because only you know whether a strange value was real.
+#
+# So cleaning changes what a model learns from, and never what it is scored on. Every
+# outcome counts, or the forecast would look better than it is. Whether cleaning helps
+# is then a question for the backtest, like any other choice of model. We go on with the
+# series as it came.
+#
+# A low last value needs the same care. It is an unfinished period only if its day, week
+# or month was not over when the file was saved. Otherwise it is an outcome, however
+# low.
 #
 # Cleaning must use the past alone. On its first day a level shift looks like an
 # outlier, and only later rows tell them apart. So in a backtest, judge afresh at every
@@ -333,7 +346,7 @@ r.claim(total_narrower=own < added)
 #
 # ```sh
 # uv run course inspect hires.csv
-# uv run course forecast hires.csv --horizon 14 --country US --out run
+# uv run course forecast hires.csv --horizon 14 --country US --kind flow --out run
 # ```
 #
 # In Python, the second is `study`. It fills, cleans, backtests, combines and sizes the
@@ -341,10 +354,16 @@ r.claim(total_narrower=own < added)
 # members](../docs/forecasting.md#the-members) than we had, such as ETS, Theta and
 # boosted trees, which Part IV explains. Its weights follow a rule of its own: they
 # start near equal, and move towards the better members as the backtest gives more
-# evidence.
+# evidence. Where outliers are common, some members learn from them and others do not,
+# so the weights also decide whether cleaning helps.
+#
+# `country` adds the public holidays. `kind` says [what the series
+# is](../docs/files.md#what-a-series-is), which its values do not always show. Hires are
+# a `"flow"`, so their total means something. The total of a `"level"`, such as bikes in
+# stock, does not, and a `"price"` keeps its sudden moves.
 
 # %%
-result = study(reading.series, HORIZON, country="US")
+result = study(reading.series, HORIZON, country="US", kind="flow")
 print(result)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
@@ -357,8 +376,9 @@ r.claim(
 # %% [markdown]
 # It comes to our conclusion: its combination is not shown to beat the recent
 # median{eval}`r.study_open`. Its scores differ from ours because it uses other origins,
-# and allows for the time of year. [The manual](../docs/forecasting.md) covers planned
-# inputs, files with many series, and prices.
+# and allows for holidays and the time of year. [The manual](../docs/forecasting.md)
+# covers files with many series, and [chapter 16](16_decisions.py) shows how their
+# forecasts are made to add up to their totals.
 #
 # ## When the truth arrives
 #
@@ -407,6 +427,164 @@ scratch.cleanup()
 # Its score agrees with ours{eval}`r.same_score`. The forecast missed by less than in
 # the backtest{eval}`r.easier`, but so did the recent median{eval}`r.easy_period`. One
 # easy period proves little, so keep a running record beside the baseline's.
+#
+# ## What is known in advance
+#
+# So far the forecast has read only the hires and the calendar. You may know more about
+# the days ahead: a price, an offer, a weather forecast. Our hires come with each day's
+# highest temperature, in °C, and its rain, in millimetres. Before you look, what shape
+# do you expect for hires against temperature?
+#
+# ### An effect can bend
+#
+# A regression on temperature gives every degree the same effect. To let the line bend,
+# add a **hinge**: a column that is zero up to some value, the **knot**, and rises with
+# the input from there. We put the knot at the upper quartile, and fit by least squares
+# on the training rows.
+
+# %%
+weather = hourly[["high", "rain"]].resample("D").first()
+weather.columns = ["Temperature", "Rain"]
+training = weather.assign(y=observed)[: validation_origins[0]].dropna()
+
+degrees = training["Temperature"]
+knot = degrees.quantile(0.75)
+hinge = np.maximum(degrees - knot, 0)
+X = np.column_stack([np.ones(len(degrees)), degrees, hinge])
+intercept, slope, change = np.linalg.lstsq(X, training["y"], rcond=None)[0]
+
+# %% alt="Daily hires against the day's highest temperature, a dot for each training day. The dots climb from freezing to the high twenties, and then level off. The line with a hinge turns slightly down at the knot, while a dashed straight line goes on rising." tags=["hide-input"]
+title = "Hires rise with the temperature, until it is hot"
+ax = plots.axes(title, "The day's highest temperature (°C)", "Hires a day")
+ax.plot(degrees, training["y"], ".", color=plots.ACTUAL, alpha=0.25, label="Observed")
+corners = np.array([degrees.min(), knot, degrees.max()])
+straight = np.polyval(np.polyfit(degrees, training["y"], 1), corners)
+bent = intercept + slope * corners + change * np.maximum(corners - knot, 0)
+ax.plot(corners, straight, "--", color=plots.GREY, linewidth=2, label="Straight line")
+colour = plots.colours(["Ridge"])["Ridge"]
+ax.plot(corners, bent, color=colour, linewidth=2.5, label="With a hinge")
+ax.plot(knot, bent[1], "o", color=colour, markersize=9, label="Knot")
+plots.legend(ax)
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+r.exact(".0f", knot=knot, per_degree=slope, per_hot_degree=-(slope + change))
+r.claim(bends=slope > 0 > slope + change)
+
+# %% [markdown]
+# Up to {eval}`r.knot` °C, each degree goes with {eval}`r.per_degree` more hires. There
+# the rise stops, and each further degree goes with {eval}`r.per_hot_degree`
+# fewer{eval}`r.bends`. The straight line would expect the most hires on the hottest
+# day.
+#
+# Other shapes are just other columns. An effect can come late, so add the input of a
+# day or two before. It can build up, as advertising does, so add a moving average. The
+# calendar is an input too, and needs no file: a flag for a holiday, or the number of
+# working days in a month.
+#
+# ### Give the study a plan
+#
+# `study` [tries such columns](../docs/forecasting.md#inputs-and-holidays), beside the
+# level and the season, and keeps those that the history supports. It needs a **plan**:
+# rows after the last value that hold only the inputs. Ours is the weather as it was
+# observed, which stands for a *perfect* weather forecast. A real one will help less.
+#
+# The boosted trees of [chapter 13](13_inputs_and_trees.py) and the GRU of [chapter
+# 17](17_rivers.py) then read the inputs directly. We leave out the GRU, to save time.
+
+# %%
+plan = weather.assign(y=observed).rename_axis("ds").reset_index()  # y ends early
+informed = study(plan, HORIZON, country="US", kind="flow", members={"GRU": None})
+effects = informed.effects.set_index("input").loc[weather.columns]
+effects[["usual", "value", "effect", "low", "high"]].round().astype(int)
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+cold, hot = effects.loc["Temperature"].sort_values("value").itertuples()
+cold_rate, hot_rate = (row.effect / (row.value - row.usual) for row in (cold, hot))
+r.claim(
+    rain_lowers=effects["in_percent"].all() and effects.loc[["Rain"], "high"].max() < 0,
+    study_bends=cold.value < cold.usual < hot.value and cold_rate > abs(hot_rate),
+)
+
+# %% [markdown]
+# Each row gives the percentage change in hires with the input at `value` in place of
+# `usual`, and a 95% confidence interval. Rain goes with fewer
+# hires{eval}`r.rain_lowers`. Temperature has two rows because its effect bends: a degree
+# matters more on the cold side{eval}`r.study_bends`.
+#
+# A clear effect need not improve a forecast. An input's *worth* is the percentage by
+# which the backtest's errors grow when its plan is replaced with its average for the
+# weekday.
+
+# %%
+informed.worth.round().astype(int).to_frame("Worth %")
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+worth = informed.worth
+r.claim(
+    weather_counts=worth[weather.columns].min() > 10,
+    holidays_little=abs(worth["Public holidays"]) < 5,
+)
+
+# %% [markdown]
+# Both kinds of weather count{eval}`r.weather_counts`. Holidays are few, and add
+# little{eval}`r.holidays_little`. But this model has come to rely on temperature, and
+# the whole year's average is a poor guess in July. To see what we have gained, compare
+# its MAE with that of our first study, which never saw the weather.
+
+# %%
+mae = pd.DataFrame({"No weather": result.scores["MAE"], "Plan": informed.scores["MAE"]})
+mae.loc[["Recent median", "Adjusted recent median", "Combination"]].round().astype(int)
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+gain = mae.loc["Recent median", "Plan"] - mae["Plan"]
+lost_without = 100 * (mae["No weather"] / mae["Plan"] - 1)
+r.claim(
+    same_rows=np.isclose(lost_without["Recent median"], 0),
+    plan_helps=0 < lost_without["Combination"] < worth["Temperature"],
+    mostly_adjusting=gain["Adjusted recent median"] > gain["Combination"] / 2 > 0,
+    informed_open=informed.lead.outcome == "no evidence",
+)
+
+# %% [markdown]
+# The plan lowers the combination's error, though by less than the worth of temperature
+# suggests{eval}`r.plan_helps`. The recent median does not move{eval}`r.same_rows`,
+# since a plain baseline reads the series as it came. It shows what you would have had
+# with none of this work.
+#
+# Its *Adjusted* copy reads the **adjusted series**, from which outliers, the inputs'
+# effects and the yearly shape have been taken out. The effects and the shape are then
+# put back into its forecast. It can be a member, and it shows where a lead comes from.
+# Here, adjusting alone gives most of the combination's
+# lead{eval}`r.mostly_adjusting`. Even that lead could be luck, by the study's own
+# test{eval}`r.informed_open`.
+#
+# ### What if it rains?
+#
+# Give `update` the same history with a second plan, and it compares the two forecasts.
+# This is a **what-if**. Here are the total hires if every day ahead has 10 mm more
+# rain.
+
+# %%
+wetter = plan.copy()
+wetter.loc[wetter.index[-HORIZON:], "Rain"] += 10
+what_if = update(informed.forecaster, wetter).what_if
+totals = what_if[["saved plan", "new plan", "difference"]].sum()
+totals.round(-3).astype(int).to_frame("Hires")
+
+# %% jupyter={"source_hidden": true} tags=["remove-cell"]
+# Bookkeeping for the numbers in the text; run it, no need to read it.
+r.claim(wetter_fewer=totals["difference"] < -0.05 * totals["saved plan"])
+
+# %% [markdown]
+# The wetter plan has fewer hires{eval}`r.wetter_fewer`. But [a what-if is not a
+# cause](13_inputs_and_trees.py#a-what-if-is-not-a-cause): it repeats what went with
+# rain in the past, clouds and wind included. Take most care with an input that you
+# choose. If your offers ran in weeks that were busy anyway, they get the credit for
+# those weeks.
 #
 # ## A checklist
 #
