@@ -514,8 +514,8 @@ r.claim(
 # matters more on the cold side{eval}`r.study_bends`.
 #
 # A clear effect need not improve a forecast. An input's *worth* is the percentage by
-# which the backtest's errors grow when its plan is replaced with its average for the
-# weekday.
+# which the backtest's errors grow when its plan is replaced with its recent average
+# for the weekday.
 
 # %%
 informed.worth.round().astype(int).to_frame("Worth %")
@@ -530,9 +530,9 @@ r.claim(
 
 # %% [markdown]
 # Both kinds of weather count{eval}`r.weather_counts`. Holidays are few, and add
-# little{eval}`r.holidays_little`. But this model has come to rely on temperature, and
-# the whole year's average is a poor guess in July. To see what we have gained, compare
-# its MAE with that of our first study, which never saw the weather.
+# little{eval}`r.holidays_little`. But a model that has come to rely on an input misses it
+# more than one that never had it. So to see what we have gained, compare its MAE with
+# that of our first study, which never saw the weather.
 
 # %%
 mae = pd.DataFrame({"No weather": result.scores["MAE"], "Plan": informed.scores["MAE"]})
@@ -544,16 +544,15 @@ gain = mae.loc["Recent median", "Plan"] - mae["Plan"]
 lost_without = 100 * (mae["No weather"] / mae["Plan"] - 1)
 r.claim(
     same_rows=np.isclose(lost_without["Recent median"], 0),
-    plan_helps=0 < lost_without["Combination"] < worth["Temperature"],
+    plan_helps=lost_without["Combination"] > 10,
     mostly_adjusting=gain["Adjusted recent median"] > gain["Combination"] / 2 > 0,
     informed_open=informed.lead.outcome == "no evidence",
 )
 
 # %% [markdown]
-# The plan lowers the combination's error, though by less than the worth of temperature
-# suggests{eval}`r.plan_helps`. The recent median does not move{eval}`r.same_rows`,
-# since a plain baseline reads the series as it came. It shows what you would have had
-# with none of this work.
+# The plan lowers the combination's error{eval}`r.plan_helps`. The recent median does not
+# move{eval}`r.same_rows`, since a plain baseline reads the series as it came. It shows
+# what you would have had with none of this work.
 #
 # Its *Adjusted* copy reads the **adjusted series**, from which outliers, the inputs'
 # effects and the yearly shape have been taken out. The effects and the shape are then
