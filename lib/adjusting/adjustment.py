@@ -30,6 +30,8 @@ FEWEST_CYCLES = 4  # of a long season, for outliers to be judged against it
 MONTHS = 12  # a longer yearly season would give the regression too many columns
 # The usual range of a series: between these quantiles, and this share beyond them.
 EXTREME, RANGE_MARGIN = 0.005, 0.3
+MISREAD = 2  # times the total before, as one row seldom adds as much as all the others
+UNDONE = 0.5  # of a total's rises, that its falls undo if it starts afresh or wanders
 _after = lru_cache(maxsize=256)(Timeline.after)  # a panel's series share their dates
 
 
@@ -54,6 +56,8 @@ class Adjustment(Saved):
     ) -> Self:
         """Learn from ``history``. ``pooled`` is the yearly shape of older series."""
         y, inputs = self._parts(history, len(history) - 1, 0)
+        if self._accumulates and _keeps_falling(y):  # as a year to date does
+            return replace(self, kind="level").fit(history, pooled, country)
         y, season = self._flow(y), regression_season(self.timeline)
         effects = Effects.fit(y, inputs, season, self.timeline, country)
         times, plus = effects.at(inputs)
@@ -86,11 +90,13 @@ class Adjustment(Saved):
         vintages: list[Vintage] = []
         noises, ends = [], period_days(self.timeline, dates)[1]
         running = ends > upcoming.today().to_datetime64()  # periods that are not over
+        latest = []
         for row in rows[::-1]:  # so that an origin can share a later one's vintage
             past = slice(row + 1)
             values, repairs = self._cleaned(
                 y.iloc[past], running[row] and self.timeline.unit != "second"
             )
+            latest.append(self._latest(observed, row, repairs, effects))
             deseasonalised = (values - year[1][past]) / year[0][past]
             if self.scale:
                 noises.append(self.scale.at(observed, row).repeat(horizon))
@@ -106,6 +112,10 @@ class Adjustment(Saved):
                 own = replace(later := vintages.pop(), rows=np.r_[row, later.rows])
             vintages.append(own)
 
+        totals = np.array(latest)[::-1, None] if self._accumulates else None
+        floor, ceiling = _bounds(observed.to_numpy(), rows)
+        # A closed day's value is borrowed, and so is a running total's first step.
+        own_value = (effects[0] > 0) & (np.arange(len(dates)) >= self._accumulates)
         return AdjustedHistory(
             data=data,
             traits=self.traits,
@@ -114,16 +124,15 @@ class Adjustment(Saved):
             repairs=[
                 self._in_own_units(repair, observed, effects)
                 for repair in repairs
-                if repair.kind == "shift"
-                or effects[0][repair.row]  # not a closed day's
+                if repair.kind == "shift" or own_value[repair.row]
             ],
             noise=np.array(noises[::-1]),
-            bounds=self._bounds(observed.to_numpy(), rows),
+            bounds=(floor if totals is None else totals, ceiling),
             inputs=inputs,
             effects=effects,
             year=year,
             moments=self.moments,
-            totals=observed.to_numpy()[rows, None] if self._accumulates else None,
+            totals=totals,
         )
 
     def with_moments(self, history: AdjustedHistory) -> Self:
@@ -178,6 +187,17 @@ class Adjustment(Saved):
         """What is modelled: for a running total, the amount added in each row."""
         return y.diff().bfill(limit=1).fillna(0) if self._accumulates else y
 
+    def _latest(
+        self, y: pd.Series, row: int, repairs: list[Repair], effects: Linear
+    ) -> float:
+        """The total to go on from. A large order stays in it, but a typo does not."""
+        before, latest = y.to_numpy()[[row - 1, row]]
+        if self._accumulates and latest > MISREAD * before > 0:
+            for repair in repairs:
+                if repair.row == row and repair.kind == "outlier":
+                    return self._in_own_units(repair, y, effects).now
+        return float(latest)
+
     def _in_own_units(self, repair: Repair, y: pd.Series, effects: Linear) -> Repair:
         if repair.kind == "shift":
             return repair
@@ -213,13 +233,18 @@ class Adjustment(Saved):
             return np.exp(shape), np.zeros(len(dates))
         return np.ones(len(dates)), shape
 
-    def _bounds(self, y: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """0 for what was never negative, and 100 for what was never above it."""
-        least, most = (f.accumulate(y)[rows, None] for f in (np.minimum, np.maximum))
-        ceiling = np.where(most <= 100, 100, np.inf)
-        if self._accumulates:  # it cannot fall
-            return y[rows, None], ceiling
-        return np.where(least >= 0, 0, -np.inf), ceiling
+
+def _bounds(y: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """0 for what was never negative, and 100 for what was never above it."""
+    least, most = (f.accumulate(y)[rows, None] for f in (np.minimum, np.maximum))
+    return np.where(least >= 0, 0, -np.inf), np.where(most <= 100, 100, np.inf)
+
+
+def _keeps_falling(total: pd.Series) -> bool:
+    """Whether its falls are part of it. One alone may be a new meter, or a typo."""
+    steps = np.diff(total)
+    falls = -steps[steps < 0]
+    return bool(len(falls) > 1 and falls.sum() > UNDONE * steps[steps > 0].sum())
 
 
 def regression_season(timeline: Timeline) -> int:

@@ -22,13 +22,13 @@ def without_episodes(history: History) -> np.ndarray:
         return history.y
     z = history.transformed
     level = history.deseasonalised if history.daily else z
-    level = level - rolling_median(level, year | 1)
-    if history.daily:
-        level = rolling_median(level, SMOOTHING)
-    residuals = level - _median_year(level, year)
+    residuals = _residuals(level - rolling_median(level, year | 1), year, history.daily)
     threshold = max(SIGMAS * robust_std(residuals), TOLERANCE * np.abs(z).max())
     if np.abs(residuals).max() <= threshold:
         return history.y
+    # An episode drags the trend towards itself, so take that again without it.
+    calm = level - np.where(np.abs(residuals) > threshold, residuals, 0)
+    residuals = _residuals(level - rolling_median(calm, year | 1), year, history.daily)
 
     y, expected = history.y.copy(), unwarp(z - residuals, history.power)
     for sign in 1, -1:
@@ -42,6 +42,12 @@ def without_episodes(history: History) -> np.ndarray:
             if large and passing and not history.recurs_yearly(residuals, peak):
                 y[run] = expected[run]
     return y
+
+
+def _residuals(detrended: np.ndarray, year: int, daily: bool) -> np.ndarray:
+    """How far each row is from the usual year."""
+    smooth = rolling_median(detrended, SMOOTHING) if daily else detrended
+    return smooth - _median_year(smooth, year)
 
 
 def _median_year(values: np.ndarray, year: int) -> np.ndarray:
