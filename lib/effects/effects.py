@@ -187,16 +187,18 @@ class Effects(Saved):
     ) -> tuple[list[Column], float]:
         """The columns to keep, and the autocorrelation of what they leave."""
         terms = {n: term for n, term in self.terms.items() if isinstance(term, Term)}
-        if self.multiply:  # then an elasticity is as likely as a slope
-            given = given + [n for n, term in terms.items() if term.shape == "log"]
-        z, X = (
-            regression.logged(y) if self.multiply else y,
-            np.array([*columns.values()]).T,
-        )
-        chosen, rho = regression.select(
-            z, X, controls, np.array([n in given for n in columns])
-        )
-        names = [list(columns)[number] for number in chosen]
+        z = regression.logged(y) if self.multiply else y
+        X, every = np.array([*columns.values()]).T, list(columns)
+        # Where effects multiply, an elasticity is as likely as a slope. But to have
+        # both for one input takes as much evidence as a bend does.
+        logs = [n for n in terms if terms[n].shape == "log" and self.multiply]
+        for likely in [*given, *logs], given:
+            chosen, rho = regression.select(
+                z, X, controls, np.array([n in likely for n in every])
+            )
+            names = [every[number] for number in chosen]
+            if not any(n in names and terms[n].column in names for n in logs):
+                break
         # A hinge alone would take the input to do nothing on its other side.
         bent = [
             terms[n].column for n in names if n in terms and terms[n].shape in HINGES

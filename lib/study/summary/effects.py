@@ -22,6 +22,7 @@ from lib.study.summary.tables import Tables
 ALPHA = 0.05
 Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 WIDESPREAD = 0.2  # of the series; chance alone makes an effect clear in far fewer
+HOLIDAYS_TESTED = 12  # about as many as a country has
 FEW, SEVERAL = 3, 6  # to name, before counting the rest
 EXPLAINED = (
     "The ranges in brackets are 95% likely to hold the true figure. “Goes with” says "
@@ -62,15 +63,22 @@ def found(briefs: Sequence[SeriesSummary]) -> set[str]:
 
     Among many series, it must be widespread or pass Bonferroni's correction.
     """
-    strict = NormalDist().inv_cdf(1 - ALPHA / 2 / len(briefs))
     names, clear = set(), Counter[str]()
     for effects in (brief.effects for brief in briefs):
         names |= {name for name, _ in effects.closers}
         names |= {HOLIDAYS for t in effects.terms.values() if isinstance(t, Window)}
-        sizes = [(r.column[0], abs(r.effect), r.error) for r in effects.responses]
-        names |= {name for name, size, error in sizes if size > strict * error}
-        clear.update({name for name, size, error in sizes if size > Z * error})
+        names |= {r.column[0] for r in effects.responses if _passes(r, len(briefs))}
+        clear.update({r.column[0] for r in effects.responses if _passes(r, 1)})
     return names | {n for n in clear if clear[n] > max(WIDESPREAD * len(briefs), 1)}
+
+
+def _passes(response: Response, series: int) -> bool:
+    """Whether it passes Bonferroni's correction, for the series and any holidays."""
+    tests = series * (HOLIDAYS_TESTED if response.column[0] == HOLIDAYS else 1)
+    return (
+        abs(response.effect)
+        > NormalDist().inv_cdf(1 - ALPHA / 2 / tests) * response.error
+    )
 
 
 def sentences(
