@@ -203,3 +203,15 @@ def test_holidays_that_were_each_seen_once_show_a_closure_together(shuts):
     effects = Effects.fit(ready.series, ready.inputs, 7, ready.timeline, "AT")
     epiphany, thursday = effects.at(ready.inputs)[0][[-3, -4]]  # never seen before
     assert thursday > 0 and (epiphany == 0) == shuts
+
+
+def test_a_peak_on_fixed_dates_is_seldom_taken_for_a_feast_that_moves():
+    weeks, feasts = pd.date_range("2015", periods=150, freq="W"), 0
+    for peak in range(5, 365, 10):
+        gap = (weeks.day_of_year - peak + 182) % 365 - 182
+        noise = np.random.default_rng(peak).lognormal(0, 0.04, 150)
+        y = pd.Series(80 * (1 + 2 * np.exp(-((gap / 14) ** 2))) * noise, weeks)
+        ready = prepare_all(y, 1).series["y"]
+        slopes = Effects.fit(y, ready.inputs, 1, ready.timeline).slopes
+        feasts += any(name.startswith(("Eid", "Easter")) for _, name in slopes)
+    assert feasts <= 1

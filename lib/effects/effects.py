@@ -22,6 +22,7 @@ RARE_ZEROS = 0.05  # of the open rows: fewer zeros are mishaps, and are left out
 DAY, QUARTER = pd.Timedelta(days=1), pd.Timedelta(days=100)  # the calendar's range
 MIN_SIGHTINGS = 3  # of a kind of day, unless it is yearly and the history is long
 YEARLY_HISTORY = 200  # rows, beyond which one sighting of a yearly day will do
+TRIED = 20  # about how many windows around feasts a yearly event was the best of
 CLEAR = 3  # standard errors
 MAX_SHAPED = 12  # columns; of more, which are mostly flags, only the slopes are tried
 
@@ -107,6 +108,8 @@ class Effects(Saved):
         if columns and len(values) and np.ptp(values):
             controls = regression.controls(y.index, season)[used]
             names, rho = own._selected(values, columns, controls, list(inputs))
+            chosen = {name: columns[name] for name in names}
+            names = own._beyond_the_year(values, chosen, controls, y.index[used])
         if not names:
             return replace(own, multiply=False, terms={})
 
@@ -205,6 +208,27 @@ class Effects(Saved):
         ]
         return list(dict.fromkeys([*bent, *names])), rho
 
+    def _beyond_the_year(
+        self,
+        y: np.ndarray,
+        columns: dict[Column, np.ndarray],
+        controls: np.ndarray,
+        dates: pd.DatetimeIndex,
+    ) -> list[Column]:
+        """Without any yearly event that only stands in for a peak on fixed dates."""
+        most = (dates[-1] - dates[0]).days / YEAR + 1
+        once = [
+            n for n, x in columns.items() if n[0] == CALENDAR and _sightings(x) <= most
+        ]
+        if not once or self.monthly:  # months have the season among their controls
+            return list(columns)
+        others = [x for name, x in columns.items() if name not in once]
+        controls = np.column_stack([controls, regression.yearly(dates), *others])
+        z = regression.logged(y) if self.multiply else y
+        X = np.column_stack([columns[name] for name in once])
+        chosen, _ = regression.select(z, X, controls, np.zeros(len(once), bool), TRIED)
+        return [n for n in columns if n not in once or once.index(n) in chosen]
+
     def _columns(
         self, inputs: pd.DataFrame, names: list[Column]
     ) -> dict[Column, np.ndarray]:
@@ -265,16 +289,21 @@ class Effects(Saved):
         if not days or not used.any():
             return {}
         X = np.array(list(days.values()))[:, used]
-        unusual = np.median(X, axis=1, keepdims=True) != X
-        sightings = unusual[:, 0] + (unusual[:, 1:] > unusual[:, :-1]).sum(axis=1)
+        sightings = _sightings(X)
         enough = sightings >= MIN_SIGHTINGS
         if len(dates) > YEARLY_HISTORY and _spacing(dates).days <= 1:
-            enough |= (sightings > 0) & (unusual.sum(axis=1) == sightings)
+            enough |= (sightings > 0) & (np.count_nonzero(X, axis=1) == sightings)
         return {name: days[name] for name, ok in zip(days, enough, strict=True) if ok}
 
     def _periods(self, dates: pd.DatetimeIndex) -> Periods:
         days = dates.to_numpy().astype("M8[D]")
         return period_days(self.timeline, dates) if self.timeline else (days, days + 1)
+
+
+def _sightings(counts: np.ndarray) -> np.ndarray:
+    """How many runs of rows have other than the usual count, along the last axis."""
+    unusual = counts != np.median(counts, axis=-1, keepdims=True)
+    return unusual[..., 0] + (unusual[..., 1:] > unusual[..., :-1]).sum(axis=-1)
 
 
 def _spacing(dates: pd.DatetimeIndex) -> pd.Timedelta:

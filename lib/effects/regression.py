@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from lib.cleaning.measures import robust_std
-from lib.seasons import TOLERANCE
+from lib.seasons import TOLERANCE, YEAR, day_number
 
 MAX_LOG_EFFECT = 5  # a factor of about 150, either way, so that exp stays in bounds
 
@@ -31,6 +31,17 @@ def controls(dates: pd.DatetimeIndex, season: int) -> np.ndarray:
     return np.hstack([trend, rows[:, None] % season == np.arange(1, season)])
 
 
+YEAR_PIECES = 36  # of ten days, which is less than a feast such as Eid moves in a year
+
+
+def yearly(dates: pd.DatetimeIndex) -> np.ndarray:
+    """More control variables: a piecewise linear shape that is the same every year."""
+    places = day_number(dates) % YEAR * YEAR_PIECES / YEAR
+    gaps = np.abs(places[:, None] - np.arange(YEAR_PIECES))
+    shapes = np.maximum(0, 1 - np.minimum(gaps, YEAR_PIECES - gaps))
+    return shapes[:, shapes.any(axis=0)]
+
+
 MIN_DEGREES_OF_FREEDOM = 3  # rows beyond the columns, to estimate the noise from
 COLLINEAR = 1e-6  # a column this near the span of earlier ones only repeats them
 # Ridge penalties. The controls' is the smaller, so they keep what an input duplicates.
@@ -43,12 +54,17 @@ TINY = 1e-300  # so that a slope of zero does not divide by zero
 
 
 def select(
-    z: np.ndarray, X: np.ndarray, controls: np.ndarray, given: np.ndarray
+    z: np.ndarray,
+    X: np.ndarray,
+    controls: np.ndarray,
+    given: np.ndarray,
+    tests: int = 1,
 ) -> tuple[list[int], float]:
     """The columns of ``X`` that explain ``z``, and the autocorrelation of the rest.
 
     This is stepwise selection. A column that was ``given`` by the user needs little
-    evidence. The many that are only tried must pass Bonferroni's correction.
+    evidence. The many that are only tried must pass Bonferroni's correction, for
+    at least so many ``tests``.
     """
     std = X.std(axis=0)
     X = (X - X.mean(axis=0)) / np.where(std > TOLERANCE * np.abs(X).max(0), std, np.inf)
@@ -60,7 +76,7 @@ def select(
     spare, rounding = len(z) - controls.shape[1], TOLERANCE * np.abs(z).max()
 
     def needed(free: int) -> np.ndarray:
-        strict = special.stdtrit(free, FALSE_ALARMS / 2 / max(tried, 1)) ** 2
+        strict = special.stdtrit(free, FALSE_ALARMS / 2 / max(tried, tests)) ** 2
         return np.where(given, MIN_T_SQUARED, strict)
 
     chosen: list[int] = []
