@@ -525,7 +525,7 @@ informed.worth.round().astype(int).to_frame("Worth %")
 worth = informed.worth
 r.claim(
     weather_counts=worth[weather.columns].min() > 10,
-    holidays_little=abs(worth["Public holidays"]) < 5,
+    holidays_little=abs(worth["Public holidays"]) < worth[weather.columns].min() / 4,
 )
 
 # %% [markdown]
