@@ -1,8 +1,8 @@
 """Classical forecasters behind the course's interface.
 
-Exponential smoothing, Theta, MSTL and the methods for slow sellers come from
-statsforecast, as does the search for an ARIMA's orders. ARIMA itself comes from
-statsmodels. Each is imported when it is first needed.
+Exponential smoothing, Theta and the methods for slow sellers come from statsforecast,
+as does the search for an ARIMA's orders. MSTL and ARIMA itself come from statsmodels.
+Each is imported when it is first needed.
 """
 
 import warnings
@@ -118,6 +118,7 @@ class ETS(_Statistical):
     With ``trend=None`` it has no trend, a straight one or a damped one, whichever fits
     best for its number of parameters (by the AICc). With ``multiply``, the season and
     the noise are shares of the level, which must be positive. Chapter 19 builds it.
+    A season of over 24 rows is taken out by STL, in two passes if ``quick``, or five.
 
     Examples
     --------
@@ -128,6 +129,7 @@ class ETS(_Statistical):
 
     trend: bool | None = False
     multiply: bool = False
+    quick: bool = False
 
     def _estimate(self, y: np.ndarray) -> dict[str, Any]:
         from statsforecast.ets import ets_f
@@ -161,11 +163,14 @@ class ETS(_Statistical):
         """``y`` less the seasons that STL takes out, and their forecast."""
         if not (seasons := self._decomposed):
             return y, 0
-        from statsforecast.mstl import mstl
+        from statsmodels.tsa.seasonal import MSTL
 
-        jump = max(1, seasons[0] // 4)  # smooth every so many rows, and interpolate
-        quick = {"trend_jump": jump, "low_pass_jump": jump}
-        parts = mstl(y, list(seasons), stl_kwargs=quick).to_numpy()[:, 2:-1].T
+        # It smooths every so many rows, and interpolates.
+        jump = max(1, seasons[0] // (2 if self.quick else 4))
+        stl = {"trend_jump": jump, "low_pass_jump": jump, "seasonal_deg": 0}
+        stl["inner_iter"] = 2 if self.quick else 5
+        found = MSTL(y, periods=seasons, stl_kwargs=stl).fit()
+        parts = found.seasonal.reshape(len(y), -1).T
         steps = np.arange(self.horizon)
         ahead = [part[steps % s - s] for part, s in zip(parts, seasons, strict=True)]
         return y - parts.sum(axis=0), np.sum(ahead, axis=0)

@@ -193,6 +193,7 @@ MODELS = [
             shorter=case.seasons[:-1],
             recent=case.recent,
             trend=True,
+            quick=True,
         ),
         prior=1,
         when=lambda case: case.seasons,

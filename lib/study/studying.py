@@ -163,7 +163,8 @@ def _workers(
         from lib.cluster import on_cluster  # which loads Dask
 
         return on_cluster(cluster, progress)
-    return parallel_config(n_jobs=-1) if count >= settings.MANY else nullcontext()
+    # One core is left to this process, which hands out the work and trains networks.
+    return parallel_config(n_jobs=-2) if count >= settings.MANY else nullcontext()
 
 
 def _test(results: Sequence[Result], forecaster: FittedForecaster) -> pd.DataFrame:

@@ -53,4 +53,5 @@ def importing() -> Iterator[None]:
         if hidden:
             del sys.modules["dask.dataframe"]
         gc.freeze()
+        gc.set_threshold(50_000)  # a study makes many objects, and few cycles
         gc.enable()
