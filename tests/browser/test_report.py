@@ -20,7 +20,7 @@ def pages(tmp_path_factory):
     sales = pd.Series(1000 + np.random.default_rng(0).normal(0, 30, 30), months)
     shops = study({"Middle": 9 * sales, LONG: 20 * sales, "Small": sales}, 3)
     shops = replace(shops, failed={"Broken": "It has no values."})
-    one = study(sales.rename(LONG), 3, levels=[50, 80, 95, 99])
+    one = study(sales.rename(LONG), 12, levels=[50, 80, 95, 99])
     texts = {"one": report.render(one, LONG), "many": report.render(shops, LONG)}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(report, "MOST_SHOWN", 2)
@@ -42,6 +42,13 @@ def test_a_report_fits_a_phone_and_passes_axe(new_tab, pages, name):
             assert box["height"] >= 12 and 0 <= box["x"] <= 400 - box["width"]
         page.evaluate(f"{AXE_SCRIPT};0")
         assert page.evaluate("axe.run().then(r => r.violations.map(v => v.id))") == []
+
+
+def test_a_phone_shows_every_month_of_a_year_above_the_total(new_tab, pages):
+    with new_tab(viewport=PHONE) as page:
+        page.goto(pages["one"])
+        table = page.get_by_role("group", name="The forecast")
+        assert table.evaluate("e => e.scrollHeight == e.clientHeight")
 
 
 def test_the_keyboard_sorts_by_value_with_blanks_last(new_tab, pages):

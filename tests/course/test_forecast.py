@@ -155,7 +155,7 @@ def test_each_month_writes_a_whole_run_for_the_next(file, tmp_path):
         assert "<script" not in page and "&lt;b&gt;sales &amp; more.csv" in page
         assert ("The earlier forecast missed by" in page) == bool(outcomes)
         assert ("nothing to score" in page) != bool(outcomes)
-        assert "Past forecasts missed by" in page  # from the saved findings
+        assert "Trial forecasts missed by" in page  # from the saved findings
     assert "simple method" in result.stdout and "simple method" in page
 
 
@@ -200,6 +200,19 @@ def test_many_series_are_forecast_and_updated_and_a_failure_is_named(tmp_path):
     for text in result.stdout, (tmp_path / "b/report.html").read_text("utf-8"):
         assert "No forecast for South: It is not in the newer data." in text
         assert "No forecast for West: The forecaster does not know" in text
+
+
+def test_a_wide_file_is_described_in_months_and_series_with_no_made_up_name(tmp_path):
+    months = pd.date_range("2019", periods=30, freq="MS", name="Month")
+    noise = np.random.default_rng(0).normal(100, 5, (30, 3))
+    file, out = tmp_path / "shops.csv", tmp_path / "run"
+    pd.DataFrame(noise, months, ["North", "South", "West"]).to_csv(file)
+    result = forecast(file, "--horizon", 3, "--out", out)
+    page = (out / "report.html").read_text("utf-8")
+    assert result.stdout.startswith("Expect all 3 series together to")
+    assert "30 months of 3 series, from Jan 2019 to Jun 2021" in page
+    assert "Expect the figure for South to" in page and "90 rows" not in page
+    assert not re.search(r"\bValue\b", result.stdout + page.split("<script")[0])
 
 
 def test_next_month_keeps_its_inputs_though_the_plan_holds_no_offer(tmp_path):

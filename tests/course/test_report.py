@@ -33,7 +33,10 @@ def test_those_that_need_a_look_come_first_with_a_reason(shops):
     reasons = attention.reasons(shops)
     assert list(reasons)[0] == "Broken <i>" and list(reasons)[-1] == "Steady"
     assert reasons["Steady"] == [] and reasons["New"] == ["not tested"]
-    assert reasons[HOSTILE][:2] == ["recent outlier", "an outlier swells its miss"]
+    assert reasons[HOSTILE][:2] == [
+        "recent unusual value",
+        "unusual values swell its miss",
+    ]
     assert reasons["Shut"] == ["ended early (Oct 2022)"]
 
 
@@ -43,8 +46,20 @@ def test_a_bad_record_and_a_jump_on_last_year_are_reasons(shops):
     history = shops.history.assign(y=shops.history["y"] / 2)
     worse = replace(shops, backtest=backtest, history=history)
     *record, change = attention.reasons(worse)["Steady"]
-    assert record == ["worse than a simple method", "ran too high", "ranges too narrow"]
+    assert record == [
+        "a simple method did better",
+        "forecasts ran too high",
+        "ranges too narrow",
+    ]
     assert re.fullmatch(r"(99|10\d)% above last year", change)
+
+
+def test_the_page_and_the_summary_use_no_terms_of_the_trade(shops):
+    shift = shops.repairs.assign(kind="shift", unique_id="Steady")
+    run = replace(shops, repairs=pd.concat([shops.repairs, shift]))
+    for text in str(run), re.sub(r"<[^>]*>|\w+\.csv", "", report.render(run, "a.csv")):
+        assert "1 unusual value" in text and "1 sudden change" in text
+        assert not re.search("(?i)outlier|level shift|the fit|backtest", text)
 
 
 def test_names_stay_text_and_every_link_leads_to_its_series(shops):

@@ -87,8 +87,8 @@ def test_a_typo_is_named_and_is_not_last_years_sales():
     typo = sales()
     typo["2023-02-01"] *= 20
     first, aside, *_ = summary = study(typo, 3).summary
-    assert numbers(first)[-1] == pytest.approx(3300, rel=0.05) and "set-aside" in first
-    assert "1 outlier, in Feb 2023" in aside
+    assert numbers(first)[-1] == pytest.approx(3300, rel=0.05) and "set aside" in first
+    assert "1 unusual value, in Feb 2023" in aside
     assert " ".join(summary).count("as_is=True") == 1
 
 
@@ -96,7 +96,7 @@ def test_many_outliers_are_counted_and_the_latest_named(shop):
     repairs = pd.DataFrame({"unique_id": "Sales", "ds": MONTHS[:9], "kind": "outlier"})
     line = replace(shop, repairs=repairs.assign(was=9.0, now=1.0)).summary[1]
     assert re.findall(r"(\w+) 2019", line) == ["Sep", "Aug", "Jul"]
-    assert "9 outliers" in line and line.endswith("and 6 more.")
+    assert "9 unusual values" in line and line.endswith("and 6 more.")
 
 
 @pytest.mark.parametrize("rows", [3, 14])
@@ -216,17 +216,19 @@ def test_the_two_misses_and_their_comparison_share_a_rival_and_rows(count):
         assert not re.search(
             "smaller than.*, a (clear )?loss|larger than.*, a (clear )?gain", compared
         )
-        assert misses.removeprefix("Past forecasts") in " ".join(
+        assert misses.removeprefix("Trial forecasts") in " ".join(
             replace(later, backtest=table).findings
         )
 
 
-def test_a_low_last_value_is_a_one_off_that_is_still_scored():
+def test_a_low_last_value_is_set_aside_and_still_scored():
     low = sales()
     low.iloc[-1] *= 0.3
     text = str(study(low, 3))
     assert (
-        "taken as a one-off" in text and "incomplete" in text and "fall is real" in text
+        "latest value was set aside" in text
+        and "incomplete" in text
+        and "fall is real" in text
     )
     result = update(study(low[:-3], 3).forecaster, low)
     assert result.backtest["y"].tolist() == low[-3:].tolist()
@@ -252,6 +254,6 @@ def test_the_findings_say_what_the_trials_could_not_try():
     y = pd.Series(np.random.default_rng(0).normal(500, 20, 120), months)
     young, old = study(y[:14], 12), study(y, 12)
     reach = young.backtest.groupby("cutoff").size().max()
-    assert f"only {reach} of the 12 steps" in str(young)
+    assert f"only {reach} of the 12 months" in str(young)
     assert "ETS" not in young.backtest and "trials lacked ETS" in str(young)
     assert "trials l" not in str(old)

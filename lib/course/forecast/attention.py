@@ -6,6 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 
 from lib.study.findings import Run
+from lib.study.summary import surprises
 from lib.study.summary.accuracy import coverage
 from lib.study.summary.headline import REPAIRS
 from lib.study.summary.phrases import date, percent
@@ -21,11 +22,16 @@ FEWEST_OUTCOMES = 4  # to judge a record by
 
 
 def reasons(run: Run) -> dict[Hashable, list[str]]:
-    """A few words for each reason. Failures come first, then the most reasons."""
+    """A few words for each reason. Failures come first, then surprises."""
     ends = Counter((b.timeline, b.history["ds"][-1]) for b in run.briefs)
     usual = {line: end for (line, end), _ in reversed(ends.most_common())}
+    far = {
+        name: [f"far {own.side} the earlier forecast"]
+        for name, own in surprises.found(run).items()
+    }
     found = {
         summary.name: [
+            *far.get(summary.name, []),
             *_of_data(summary, usual[summary.timeline]),
             *(["has a note"] if summary.name in run.alerts else []),
             *(_of_record(summary) if len(run.backtest) else []),
@@ -34,7 +40,7 @@ def reasons(run: Run) -> dict[Hashable, list[str]]:
         for summary in run.briefs
     }
     ranked = sorted(found.items(), key=lambda item: -len(item[1]))
-    return {name: ["no forecast"] for name in run.failed} | dict(ranked)
+    return {name: ["no forecast"] for name in run.failed} | far | dict(ranked)
 
 
 def _of_data(summary: SeriesSummary, usual_end: np.datetime64) -> list[str]:
@@ -50,14 +56,14 @@ def _of_record(summary: SeriesSummary) -> list[str]:
     if not summary.accuracy:
         return ["not tested"]
     own = summary.undistorted
-    found = ["an outlier swells its miss"] if summary.distorting.any() else []
+    found = ["unusual values swell its miss"] if summary.distorting.any() else []
     enough = own["outcomes"] >= FEWEST_OUTCOMES
     if enough and own["MAE"] > WORSE * own["rival MAE"] + 0.01 * own["typical"]:
-        found.append("worse than a simple method")
+        found.append("a simple method did better")
     if enough and abs(own["bias"]) > max(
         ONE_SIDED * own["MAE"], MATTERS * own["typical"]
     ):
-        found.append("ran too high" if own["bias"] > 0 else "ran too low")
+        found.append(f"forecasts ran too {'high' if own['bias'] > 0 else 'low'}")
     if enough and any(held < n - NARROW for n, held in coverage(summary.past).items()):
         found.append("ranges too narrow")
     return found

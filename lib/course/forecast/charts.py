@@ -14,6 +14,7 @@ import numpy as np
 from lib.course.forecast import axes
 from lib.evaluation.table import bounds
 from lib.study.summary.accuracy import coverage
+from lib.study.summary.headline import REPAIRS
 from lib.study.summary.series import SeriesSummary
 
 GRID = 1000
@@ -138,7 +139,11 @@ def forecast(summary: SeriesSummary) -> Chart:
     return frame.chart(
         [
             *layers,
-            ("shift", "Level shift", frame.rules(shifts[shifts >= dates[0]])),
+            (
+                "shift",
+                REPAIRS["shift"][0].capitalize(),
+                frame.rules(shifts[shifts >= dates[0]]),
+            ),
             frame.aside(dates[odd], values[odd]),
             (style, "Forecast", frame.line(ahead["ds"], ahead["forecast"])),
             ("event dots", "Planned change, event or holiday", events),

@@ -48,7 +48,8 @@ def write_run(
     """Save the files of a run, and print the findings, even if the saving fails."""
     print(*result.notes, sep="\n", file=sys.stderr)
     failed = result.failed | table.failed  # a series may fail as early as its reading
-    notes = [note for note in table.notes if note not in table.left_out]
+    # The first note counts the rows that were read. The report says it in periods.
+    notes = [note for note in table.notes[1:] if note not in table.left_out]
     result = replace(
         result,
         failed=failed,

@@ -13,6 +13,7 @@ from lib.study.summary import (
     left_out,
     phrases,
     since,
+    surprises,
     wandering,
     what_if,
 )
@@ -37,6 +38,7 @@ TEMPLATES.globals.update(
     headline=headline,
     effects=effects,
     since=since,
+    surprises=surprises,
     wandering=wandering,
     what_if=what_if,
 )
@@ -49,8 +51,7 @@ def render(result: Study | Update, source: str) -> str:
     return TEMPLATES.get_template("many.html" if many else "one.html").render(
         run=result,
         source=source,
-        title="Forecast" if saved.column == "y" else f"Forecast of {saved.column}",
-        subject="the series" if saved.column == "y" else saved.column,
+        title=f"Forecast of {result.subject}" if result.subject else "Forecast",
         updated=isinstance(result, Update),
         weights=result.weights.to_dict("index"),
         clear=effects.found(result.briefs),
@@ -59,6 +60,7 @@ def render(result: Study | Update, source: str) -> str:
         studied=[s for s in saved.findings if not s.startswith(left_out.NOT_USED)],
         briefs={summary.name: summary for summary in result.briefs},
         reasons=attention.reasons(result) if many else {},
+        surprising=surprises.found(result),
         whole=result.summed[0],
         most_shown=MOST_SHOWN,
         most_listed=MOST_LISTED,

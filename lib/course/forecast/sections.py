@@ -57,13 +57,22 @@ class Section:
     def totals(self) -> list[list[str]]:
         """The horizon's total, its average or both, as far as they mean something."""
         summary = self.summary
-        if summary.measure == "last" or len(summary.ahead["ds"]) == 1:
+        if summary.single:
             return []
         both = [summary, replace(summary, measure="total")]
         rows = [
             total(b, self.levels) for b in both[: 1 + (summary.measure == "either")]
         ]
         return [row + [""] * bool(summary.events) for row in rows]
+
+    @property
+    def cancels(self) -> bool:
+        """Whether a total is shown, with a narrower range than its steps' added up."""
+        summary = self.summary
+        low, high = bounds("forecast", summary.level)
+        added = (summary.ahead[high] - summary.ahead[low]).sum()
+        narrower = summary.total[high] - summary.total[low] < added
+        return summary.adds_up and not summary.single and narrower
 
     @property
     def outcomes(self) -> list[list[str]]:
@@ -99,8 +108,8 @@ class WhatIf:
 
     @property
     def totals(self) -> list[list[str]]:
-        summary, saved = self.pair
-        if summary.measure == "last" or len(saved) == 1:
+        summary = self.pair.summary
+        if summary.single:
             return []
         return [["Total" if summary.adds_up else what(summary), *self.pair.total]]
 
@@ -177,7 +186,7 @@ def groups(run: Tables, level: float) -> list[list[str]]:
 
 def what(summary: SeriesSummary) -> str:
     """A name for the summary's figure."""
-    if summary.measure == "last" or len(summary.ahead["ds"]) == 1:
+    if summary.single:
         return date(summary.ahead["ds"][-1], summary.timeline)
     if summary.measure == "total":
         return "Total"

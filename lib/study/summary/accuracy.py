@@ -16,6 +16,7 @@ from lib.study.members import FORECAST
 from lib.study.settings import ROUNDING
 from lib.study.summary import effects
 from lib.study.summary.phrases import (
+    FEW,
     NEGLIGIBLE,
     does,
     listed,
@@ -28,22 +29,22 @@ from lib.study.summary.rivals import Contest
 from lib.study.summary.series import SeriesSummary, held_levels
 from lib.study.summary.tables import Tables
 
+TRIALS = "Trial forecasts"
 NOT_TESTED = (
     "Accuracy is not tested: the history is too short to try a forecast on, so take "
     "the forecast and its ranges as rough."
 )
-TOO_FEW = "the history holds too few separate forecasts"
 STOCKS_NOTHING = "always says 0, which misses least but stocks nothing."
 ROUGH = (
-    "One forecast is a rough guide. If the misses stay large from run to run, train a "
-    "new forecaster."
+    "One forecast is little to judge the method by. If the misses stay large from one "
+    "update to the next, train it again."
 )
+COUNTS = "Such misses still count."
 NOTHING_NEW = "No date of the earlier forecast has an outcome yet: nothing to score."
 SLIGHT = 0.25  # a bias below this share of the average miss is not worth a thought
 FEWEST_OUTCOMES = 5  # to quote a coverage from
 NARROW = 10  # points of coverage below an interval's name
 UNTRIED = 0.2  # of the weight; members with less could not change the findings much
-FEW = 3  # series to name, before counting the rest
 TIE = 100 * NEGLIGIBLE  # in percent
 
 
@@ -54,7 +55,7 @@ def of_study(
     inputs = _inputs(worth, effects.found(run.briefs))
     if not lead:
         return [NOT_TESTED, *inputs]
-    first, *rest = _record(run, lead, "Past forecasts")
+    first, *rest = _record(run, lead, TRIALS)
     compared = f"The forecasts' misses were {_compared(lead.skill)} that method's"
     lines = [first, f"{compared}, {_judged(lead.verdict, lead.skill)}.", *rest, *inputs]
     return [*lines, _alone(run, alone, "the neural network's")] if alone else lines
@@ -68,18 +69,18 @@ def untried(run: Tables) -> list[str]:
     counts = table.groupby("unique_id", sort=False).count()
     tried = counts.reindex(columns=weights.columns, fill_value=0) > 0
     rows = series_numbers(table.drop_duplicates("unique_id"), weights.index)
-    shares = weights.iloc[rows].mask(tried.to_numpy(), 0).mean()
+    lacking = weights.iloc[rows].mask(tried.to_numpy(), 0)
     lines = []
-    if shares.sum() >= UNTRIED:
+    if (share := lacking.mean().sum()) >= UNTRIED:
+        whose = f" for {lacking.any(axis=1).sum():,} of the series" * (len(weights) > 1)
         lines.append(
-            f"These trials lacked {listed(shares.index[shares > 0].tolist())}, with "
-            f"{percent(shares.sum())} of the weight in the forecast, as the history "
-            "was shorter then."
+            f"The trials lacked {listed(lacking.columns[lacking.any()].tolist())}"
+            f"{whose}, having less history to go on, so {percent(share)} of the "
+            "forecast's blend of methods is untried."
         )
     if (reach := steps(table).max()) < (horizon := run.forecaster.horizon):
-        lines.append(
-            f"The trials looked only {reach:,} of the {horizon:,} steps ahead."
-        )
+        ahead = counted(horizon, period(run.timeline) if run.timeline else "step")
+        lines.append(f"The trials looked only {reach:,} of the {ahead} ahead.")
     return lines
 
 
@@ -87,7 +88,7 @@ def of_member(run: Tables, name: str, alone: Contest | None) -> str:
     """What became of a member of the user's."""
     share = percent(run.weights[name].mean()) if name in run.weights else "none"
     if not alone:
-        return f"{name} has {share} of the weight, and is not in the test."
+        return f"{name} has {share} of the weight, and was not in the trials."
     return f"{name} has {share} of the weight. {_alone(run, alone, 'its')}"
 
 
@@ -100,10 +101,10 @@ def of_series(summary: SeriesSummary, subject: str) -> list[str]:
     """One series' error beside its best simple method's, its bias and its coverage."""
     own, rest, odd = summary.accuracy, summary.undistorted, summary.distorting
     miss, rival = (_size(own[k], summary) for k in ("MAE", "rival MAE"))
-    text = f"{subject} missed by {miss} per {period(summary.timeline)} on average"
-    dates = len(np.unique(summary.past["ds"]))
-    text += f" over {counted(dates, period(summary.timeline))}"
-    text += (
+    noun, dates = period(summary.timeline), len(np.unique(summary.past["ds"]))
+    text = (
+        f"{subject} missed by {miss}{f' per {noun}' * summary.adds_up} on average "
+        f"over {counted(dates, noun)}"
         f"{'' if odd.any() else _share(own, summary)}, against {rival} for "
         f"{own['rival']}, the best simple method in hindsight, which "
         f"{does(own['rival'], summary.timeline)}."
@@ -119,7 +120,7 @@ def of_series(summary: SeriesSummary, subject: str) -> list[str]:
             lean = f"{subject.lower()} ran too {side}, by {bias} on average"
         lean = f"apart from that, {lean}" if odd.any() else lean
         lines.append(f"{lean[0].upper()}{lean[1:]}.")
-    return [*lines, *_coverage(summary.past)]
+    return [*lines, _coverage(summary.past, dates)]
 
 
 def _size(error: float, summary: SeriesSummary) -> str:
@@ -143,8 +144,8 @@ def _distortion(summary: SeriesSummary) -> list[str]:
     if len(dates) == 1:
         what, them = f"the value {on(dates[0], summary.timeline)}, which was", "it"
     text = (
-        f"{'All' if odd.all() else 'Much'} of the forecasts' miss comes from {what} "
-        "kept out of the fit, but still scored."
+        f"{'All' if odd.all() else 'Much'} of the miss comes from {what} set aside. "
+        + COUNTS
     )
     if not odd.all():
         miss, rival = (_size(rest[k], summary) for k in ("MAE", "rival MAE"))
@@ -168,12 +169,12 @@ def _record(run: Tables, lead: Contest, subject: str) -> list[str]:
         .any()
     )
     zeros = (rows["y"] & ~rows[lead.rival]).sum()
-    idle = f" For {zeros:,} of them it {STOCKS_NOTHING}" if zeros else ""
+    idle = f" For {zeros:,} of them, that method {STOCKS_NOTHING}" if zeros else ""
     lines = [
-        f"{subject} missed by {percentage(miss)} of a typical value in the "
-        f"middle-ranking of {len(lead.accuracy):,} series, against {percentage(rival)} "
-        f"for {lead.rival}, the best single simple method for them in hindsight, which "
-        f"{does(lead.rival, None)}.{idle}",
+        f"{subject} missed by {percentage(miss)} of a typical value, against "
+        f"{percentage(rival)} for {lead.rival}, the best simple method in hindsight, "
+        f"which {does(lead.rival, run.timeline)}. Those are the middle figures of "
+        f"{len(lead.accuracy):,} series: as many did better as did worse.{idle}",
         "Picking the best simple method for each series in hindsight is a harder test: "
         f"the forecast beat it in {(gap < -ROUNDING).sum():,} of {len(table):,} "
         f"series, and lost in {(gap > ROUNDING).sum():,}.",
@@ -181,12 +182,15 @@ def _record(run: Tables, lead: Contest, subject: str) -> list[str]:
         f"{percentage(abs(bias))} or more."
         if abs(bias) > max(SLIGHT * miss, ROUNDING)
         else "Over the series, the misses did not lean much either way.",
-        *_coverage({str(name): run.backtest[name].to_numpy() for name in run.backtest}),
+        _coverage(
+            {str(name): run.backtest[name].to_numpy() for name in run.backtest},
+            len(run.backtest.drop_duplicates(["unique_id", "ds"])),
+        ),
     ]
     if odd := [str(b.name) for b in run.briefs if b.past and b.distorting.any()]:
         lines.append(
             f"For {listed(odd[:FEW], len(odd))}, much of the miss comes from values "
-            "that were kept out of the fit, but still scored."
+            f"that were set aside. {COUNTS}"
         )
     if untested := len(run.briefs) - len(table):
         verb = "is" if untested == 1 else "are"
@@ -202,23 +206,16 @@ def coverage(past: Mapping[str, np.ndarray]) -> dict[float, float]:
     return {n: np.nanmean(own) for n, own in held.items() if np.isfinite(own).any()}
 
 
-def _coverage(past: Mapping[str, np.ndarray]) -> list[str]:
+def _coverage(past: Mapping[str, np.ndarray], outcomes: int) -> str:
+    """Trials overlap, so the rows may be more than the distinct ``outcomes``."""
     held = coverage(past)
-    if (count := len(past["y"])) < FEWEST_OUTCOMES:
-        parts = [
-            f"the {n:g}% range held {s * count / 100:.0f}" for n, s in held.items()
-        ]
-        return [
-            f"Of {counted(count, 'outcome')}, too few to judge by, {listed(parts)}."
-        ]
-    parts = [
-        f"the {level:g}% range {share:.0f}% of the time"
-        for level, share in held.items()
-    ]
+    parts = [f"the {n:g}% range {share:.0f}% of the time" for n, share in held.items()]
     text = f"What happened fell inside {listed(parts)}"
+    if outcomes < FEWEST_OUTCOMES:
+        return f"{text}; {counted(outcomes, 'outcome')} cannot test them."
     if any(share < level - NARROW for level, share in held.items()):
-        text += ", so expect it to fall outside them more often than their names say"
-    return [f"{text}."]
+        return f"{text}, so the ranges may be too narrow."
+    return f"{text}."
 
 
 def _compared(skill: float) -> str:
@@ -232,7 +229,7 @@ def _compared(skill: float) -> str:
 def _judged(verdict: Verdict, skill: float) -> str:
     """Whether the gap that was quoted, ``skill``, is to be believed."""
     if not verdict.over:
-        return f"but that could be luck, and is not tested: {TOO_FEW}"
+        return "but whether that is luck is not tested, as the history is too short"
     if verdict.outcome == "no evidence":
         return "a gap that could be chance" if abs(skill) >= TIE else "a tie"
     change = "gain" if verdict.skill > 0 else "loss"
@@ -267,7 +264,7 @@ def _inputs(worth: pd.Series, clear: Collection[str]) -> list[str]:
         if np.isnan(gain):
             lines.append(f"What it is worth to know {name} is not tested.")
             continue
-        text = f"Knowing {name} in advance made next to no difference to past forecasts"
+        text = f"Knowing {name} in advance made next to no difference in the trials"
         if abs(gain) >= TIE:
             effect, side = ("helped", "larger") if gain > 0 else ("hurt", "smaller")
             text = (
@@ -283,7 +280,7 @@ def _inputs(worth: pd.Series, clear: Collection[str]) -> list[str]:
         lines.append(f"{text}.")
     if worth.drop(HOLIDAYS, errors="ignore").notna().any():
         lines.append(
-            "The test used inputs as they turned out, so one that is itself a "
-            "forecast, such as the weather, will be worth less."
+            "The trials knew the plan exactly. Any part of it that is itself a "
+            "forecast, such as the weather, will help less."
         )
     return lines

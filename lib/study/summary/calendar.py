@@ -12,7 +12,7 @@ from lib.effects import Effects, slots
 from lib.effects.calendar import CALENDAR
 from lib.effects.terms import Column
 from lib.seasons import YEAR, day_number
-from lib.study.summary.phrases import listed, named, period
+from lib.study.summary.phrases import FEW, listed, named, period
 from lib.study.summary.series import SeriesSummary
 
 ALL_HOLIDAYS = "Holidays", "Holidays on working days"
@@ -32,7 +32,6 @@ TERMS = {
     r"(.+) \(\d+, \d+\)( days)?": r"the time just after \1",
 }
 A_YEAR = pd.date_range("2001-01-01", "2001-12-31")
-FEW = 3  # dates to name, before counting the rest
 
 
 def terms(effects: Effects) -> list[str]:

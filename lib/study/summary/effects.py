@@ -15,7 +15,15 @@ from lib.effects.calendar import CALENDAR, Window
 from lib.effects.regression import FALSE_ALARMS, MAX_LOG_EFFECT
 from lib.effects.responses import CUT, Response
 from lib.study.summary import calendar
-from lib.study.summary.phrases import exact, listed, named, number, period, precision
+from lib.study.summary.phrases import (
+    FEW,
+    exact,
+    listed,
+    named,
+    number,
+    period,
+    precision,
+)
 from lib.study.summary.series import SeriesSummary
 from lib.study.summary.tables import Tables
 
@@ -23,7 +31,7 @@ ALPHA = 0.05
 Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 WIDESPREAD = 0.2  # of the series; chance alone makes an effect clear in far fewer
 HOLIDAYS_TESTED = 12  # about as many as a country has
-FEW, SEVERAL = 3, 6  # to name, before counting the rest
+SEVERAL = 6  # short items to name, before counting the rest
 EXPLAINED = (
     "The ranges in brackets are 95% likely to hold the true figure. “Goes with” says "
     "what happened together in the past, and is no proof of a cause."
@@ -88,8 +96,7 @@ def sentences(
 
     ``in_run`` is what was ``found`` in all of them, so no series reports a mere fluke.
     """
-    saved, clear = run.forecaster, found(briefs) & in_run
-    subject = "" if saved.column == "y" else saved.column
+    saved, subject, clear = run.forecaster, run.subject, found(briefs) & in_run
     groups: dict[str, dict[str, list[Pair]]] = defaultdict(lambda: defaultdict(list))
     for brief in briefs:
         for response in brief.effects.responses:
@@ -154,7 +161,7 @@ def _of_part(pairs: list[Pair], count: int, subject: str) -> list[str]:
         text = f"{_goes_with(summary, middle, subject)} in series {summary.name}"
         if len(own) > 1:
             least, most = (_signed(*pair) for pair in (own[0], own[-1]))
-            which = "the middle-ranking one" if len(own) > 2 else "one"
+            which = "the middle one" if len(own) > 2 else "one"
             what = named((middle.input, middle.part))
             if {middle.usual, middle.value} != {0, 1}:
                 what = (
@@ -194,12 +201,12 @@ def _change(own: Effect) -> str:
     name = named((own.input, own.part))
     if (own.usual, own.value) == (0, 1):
         return name
-    change = f"{exact(own.value)} in place of {exact(own.usual)}"
+    instead = f"in place of {exact(own.usual)}"
     if named_kind(own.input) == "price" and np.isclose(
         own.value, (1 - CUT) * own.usual
     ):
-        return f"{CUT:.0%} off {name} ({change})"
-    return f"{name} at {change}"
+        return f"{CUT:.0%} off {name} ({number(own.value)} {instead})"
+    return f"{name} at {exact(own.value)} {instead}"
 
 
 def _places(own: Effect) -> int:

@@ -9,10 +9,12 @@ import numpy as np
 
 from lib.checks import counted
 from lib.options import option
-from lib.study.summary import sums, wandering
+from lib.study.summary import sums, surprises, wandering
 from lib.study.summary.phrases import (
+    FEW,
     NEGLIGIBLE,
     date,
+    dates,
     listed,
     number,
     on,
@@ -23,42 +25,53 @@ from lib.study.summary.phrases import (
 from lib.study.summary.series import SeriesSummary
 from lib.study.summary.tables import Tables
 
-FEW = 3  # to name, before counting the rest
 MOST_LINES = 10  # of alerts, and of failures
+SET_ASIDE = "Set aside, so as not to mislead the forecast"
+# For each kind of repair: the one word for it, and what it means for the forecast.
 REPAIRS = {
-    "unfinished": ("unfinished last period", "Kept out of the fit"),
-    "outlier": ("outlier", "Kept out of the fit"),
-    "shift": ("level shift", "Taken to be lasting"),
+    "unfinished": ("unfinished period", SET_ASIDE),
+    "outlier": ("unusual value", SET_ASIDE),
+    "shift": ("sudden change", "Expected to last, so the forecast follows it"),
 }
 SEVERALFOLD = 3  # from here, "times as much" is clearer than a percentage
 
 
 def headline(run: Tables) -> str:
     """How much, over what dates, how sure, and against the same period last year."""
-    column, briefs = run.forecaster.column, run.briefs
-    subject = "the series" if column == "y" else column
-    if len(briefs) == 1:
-        named = f" for {briefs[0].name}" if run.forecaster.many else ""
-        return expectation(briefs[0], subject + named)
+    if len(run.briefs) == 1:
+        return expectation(run, run.briefs[0])
     whole, parts = run.summed
     if whole is None:
-        return _apart(briefs)
-    noun = "parts" if run.sums else "series"
-    which = f"all {len(parts):,} {noun}"
+        return _apart(run.briefs)
+    which = f"all {len(parts):,}"
     if len(parts) < (count := len({*run.kinds, *run.failed} - {*run.sums})):
-        which = f"{len(parts):,} of the {count:,} {noun}"
-    subject = (
-        f"{which} together" if column == "y" else f"{column} across {which} together"
-    )
+        which = f"{len(parts):,} of the {count:,}"
+    across = run.subject and f"{run.subject} across "
+    subject = f"{across}{which} {run.addends} together"
     return f"{_expect(whole, subject)}{_like_for_like(whole, parts)}."
 
 
-def expectation(summary: SeriesSummary, subject: str) -> str:
+def expectation(run: Tables, summary: SeriesSummary) -> str:
     """The headline of one series."""
+    subject = run.subject or "the series"
+    if run.forecaster.many:
+        subject = f"{run.subject or 'the figure'} for {summary.name}"
+    text = _expect(summary, subject)
     if summary.last_year is None:
-        return f"{_expect(summary, subject)}."
-    against = _against(summary, summary.last_year, summary.mended)
-    return f"{_expect(summary, subject)}, {against}."
+        return f"{text}."
+    return f"{text}, {_against(summary, summary.last_year, summary.mended)}."
+
+
+def extent(run: Tables) -> str:
+    """How much history there is, as in ``48 months of 4 series, from ... to ...``."""
+    seen, line = run.history.dropna(subset="y"), run.briefs[0].timeline
+    every = np.unique(seen["ds"].to_numpy())
+    count = counted(len(every), period(line) if run.timeline else "date")
+    what = [run.subject] if run.subject else []
+    if run.forecaster.many:
+        what.append(f"{len(run.briefs):,} series")
+        count = f"up to {count}" if len(seen) < len(every) * len(run.briefs) else count
+    return f"{count} of {' for '.join(what) or 'one series'}, {dates(every, line)}"
 
 
 def figures(summary: SeriesSummary, level: float) -> list[str]:
@@ -68,18 +81,17 @@ def figures(summary: SeriesSummary, level: float) -> list[str]:
 
 def span(summary: SeriesSummary) -> str:
     """The dates that the summary's figure is for."""
-    dates, line = summary.ahead["ds"], summary.timeline
-    if summary.measure == "last" or len(dates) == 1:
-        week = period(line) == "week" and summary.adds_up
-        return f"in the week of {date(dates[0], line)}" if week else on(dates[-1], line)
-    ends = f"from {date(dates[0], line)} to {date(dates[-1], line)}"
-    return f"over the {counted(len(dates), period(line))} {ends}"
+    ahead, line = summary.ahead["ds"], summary.timeline
+    if summary.single:
+        return dates(ahead, line) if summary.adds_up else on(ahead[-1], line)
+    return f"over the {counted(len(ahead), period(line))} {dates(ahead, line)}"
 
 
 def cautions(run: Tables) -> list[str]:
-    """What was left out or set aside, each alert, and each failure."""
+    """Surprises, what was left out or set aside, each alert, and each failure."""
     many = run.forecaster.many
     lines = [
+        *surprises.sentences(surprises.found(run), named=many),
         *run.cautions,
         *sums.uncounted(run),
         *wandering.no_change(run, run.briefs),
@@ -97,7 +109,7 @@ def cautions(run: Tables) -> list[str]:
     lines += _first(alerted, "note")
     as_is = option("as_is", True)
     if len(run.repairs) and not any(as_is in line for line in lines):
-        lines.append(f"To learn from every row as it stands, train with {as_is}.")
+        lines.append(f"To learn from every value as it stands, train with {as_is}.")
     failed = [f"No forecast for {name}: {why}" for name, why in run.failed.items()]
     return lines + _first(failed, "failure")
 
@@ -131,10 +143,10 @@ def _last_values(briefs: Sequence[SeriesSummary], named: bool) -> list[str]:
         whose = f" of {listed(names[:FEW], len(names))}" if named else ""
         fault = "that period was incomplete" if move == "fall" else "it is a mistake"
         lines.append(
-            f"The latest value{whose} was taken as a one-off, so the forecast does not "
+            f"The latest value{whose} was set aside, so the forecast does not "
             f"follow it. If {fault}, correct the value and run this again. If the "
             f"{move} is real and will last, train with {option('as_is', True)}, or "
-            "update once there are a few more rows."
+            "update once there are a few more values."
         )
     return lines
 
@@ -162,8 +174,8 @@ def _places(summary: SeriesSummary) -> int:
 
 def _expect(summary: SeriesSummary, subject: str) -> str:
     value, low, high = figures(summary, summary.level)
-    single = summary.measure == "last" or len(summary.ahead["ds"]) == 1
-    verb = "be" if single else "total" if summary.measure == "total" else "average"
+    verb = "total" if summary.measure == "total" else "average"
+    verb = "be" if summary.single else verb
     sure = f"{summary.level:g}% likely to be between {low} and {high}"
     if low == high:
         y = summary.history["y"]
@@ -173,18 +185,26 @@ def _expect(summary: SeriesSummary, subject: str) -> str:
             if varied
             else "it has not varied in the past"
         )
-    if summary.measure == "either" and not single:
-        noun = period(summary.timeline)
-        value += f" {'an' if noun == 'hour' else 'a'} {noun}"
+    if each := _each(summary):
+        value += each
         total = figures(replace(summary, measure="total"), summary.level)[0]
         sure += f"; {total} in total"
     return f"Expect {subject} to {verb} about {value} {span(summary)} ({sure})"
 
 
+def _each(summary: SeriesSummary) -> str:
+    """Words such as `` a month``, for an average that has a total beside it."""
+    if summary.measure != "either" or summary.single:
+        return ""
+    noun = period(summary.timeline)
+    return f" {'an' if noun == 'hour' else 'a'} {noun}"
+
+
 def _against(summary: SeriesSummary, before: float, mended: bool) -> str:
     value = summary.figure(summary.level)[0]
     was = summary.text(before, max(_places(summary), min(precision(before), 0)))
-    aside = "counting each set-aside value at what was expected" if mended else ""
+    was += _each(summary)
+    aside = "with what was expected in place of what was set aside" if mended else ""
     when = "in the same period last year"
     if before <= 0 or value < 0 or summary.measure == "average":
         return f"against {was} {when}" + (f" ({aside})" if aside else "")

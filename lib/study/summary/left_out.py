@@ -17,7 +17,8 @@ def names(left_out: pd.DataFrame, count: int) -> list[str]:
         listed(members.index.tolist()) + _for(number, count)
         for number, members in series.groupby(series, sort=False)
     ]
-    return [f"{NOT_USED}{'; '.join(parts)}. The notes say why."] if parts else []
+    why = "The notes say why such methods were left out."
+    return [f"{NOT_USED}{'; '.join(parts)}. {why}"] if parts else []
 
 
 def reasons(left_out: pd.DataFrame, count: int) -> list[str]:
@@ -26,9 +27,10 @@ def reasons(left_out: pd.DataFrame, count: int) -> list[str]:
     for (stage, why), rows in left_out.groupby(["stage", "reason"], sort=False):
         members = listed(rows["member"].unique().tolist())
         whose = _for(rows["unique_id"].nunique(), count)
-        lines.append(f"Left {members} out of the {stage}{whose}. {why}")
+        what = "trials" if stage == "backtest" else stage
+        lines.append(f"Left {members} out of the {what}{whose}. {why}")
     if (more := len(lines) - MOST_REASONS) > 0:
-        lines[MOST_REASONS:] = [f"Other reasons for leaving a member out: {more:,}."]
+        lines[MOST_REASONS:] = [f"Other reasons for leaving a method out: {more:,}."]
     return lines
 
 

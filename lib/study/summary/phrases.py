@@ -23,6 +23,7 @@ PERIODS = {
     ("month", 3): "quarter",
     ("month", 12): "year",
 }
+FEW = 3  # to name, before counting the rest
 FIGURES = 3  # significant ones; no forecast is good for more
 NEGLIGIBLE = 0.0095  # a smaller share would be rounded to under 1%
 
@@ -138,12 +139,24 @@ def on(when: np.datetime64, timeline: Timeline) -> str:
     return f"{'in' if timeline.whole_months else 'on'} {date(when, timeline)}"
 
 
+def dates(run: np.ndarray, timeline: Timeline) -> str:
+    """A run of dates: ``from Jan 2027 to Mar 2027``, or ``in Jan 2027``."""
+    if len(run) == 1:
+        week = period(timeline) == "week"
+        return (
+            f"in the week of {date(run[0], timeline)}" if week else on(run[0], timeline)
+        )
+    return f"from {date(run[0], timeline)} to {date(run[-1], timeline)}"
+
+
 def does(model: str, timeline: Timeline | None, given: Collection[str] = ()) -> str:
     """What a model does, to follow its name or "which"."""
-    season = re.fullmatch(r"Seasonal naive \((\d+)\)", model)
-    if season and timeline and model not in given:
-        return f"repeats the value {season[1]} {period(timeline)}s before"
-    return description(model, given)
+    text, season = description(model, given), re.search(r"naive \((\d+)\)", model)
+    if season and timeline:
+        return re.sub(
+            "from the same.* day", f"{season[1]} {period(timeline)}s before", text
+        )
+    return text
 
 
 def listed(items: Sequence[str], total: int = 0) -> str:

@@ -58,10 +58,15 @@ class SeriesSummary:
     def adds_up(self) -> bool:
         return self.measure in ("total", "either")
 
+    @property
+    def single(self) -> bool:
+        """Whether its ``figure`` is the forecast for one date."""
+        return self.measure == "last" or len(self.ahead["ds"]) == 1
+
     def figure(self, level: float) -> tuple[float, float, float]:
         """The forecast by its ``measure``, and the ends of its interval."""
         names = "forecast", *bounds("forecast", level)
-        if self.measure == "last" or len(self.ahead["ds"]) == 1:
+        if self.single:
             value, low, high = (self.ahead[name][-1] for name in names)
             return value, low, high
         steps = 1 if self.measure == "total" else len(self.ahead["ds"])

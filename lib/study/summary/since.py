@@ -5,10 +5,10 @@ import pandas as pd
 
 from lib.checks import counted
 from lib.evaluation.table import STEP
-from lib.study.summary.phrases import NEGLIGIBLE, date, on, percent, percentage, period
+from lib.study.summary.accuracy import FEWEST_OUTCOMES
+from lib.study.summary.phrases import NEGLIGIBLE, dates, percent, percentage, period
 from lib.study.summary.tables import Tables
 
-FEWEST_OUTCOMES = 5  # to quote a coverage from
 MEANS = ["typical", "MAE", "rival MAE"]
 
 
@@ -25,13 +25,10 @@ def of_overall(run: Tables, table: pd.DataFrame) -> list[str]:
     whole, parts = run.summed
     if whole is None or table.empty:
         return []
-    dates, line = table["ds"].to_numpy(), whole.timeline
-    when = on(dates[0], line)
-    if len(dates) > 1:
-        when = f"from {date(dates[0], line)} to {date(dates[-1], line)}"
-    which = f"the {len(parts):,} {'parts' if run.sums else 'series'} together"
+    when = dates(table["ds"].to_numpy(), whole.timeline)
+    which = f"the {len(parts):,} {run.addends} together"
     if (table["series"] < len(parts)).any():
-        which = "the series together, leaving out any row with no outcome"
+        which = "the series together, leaving out any figure that has not come in"
     forecast, y = table["forecast"].sum(), table["y"].sum()
     text = (
         f"For {which}, the earlier forecast came to {whole.text(forecast)} {when}, and "
@@ -41,8 +38,8 @@ def of_overall(run: Tables, table: pd.DataFrame) -> list[str]:
         side = "high" if forecast > y else "low"
         text += f": the forecast was {percent(forecast / y - 1)} too {side}"
     odd = whole.history["ds"][list(whole.odd)]
-    if np.isin(odd, dates).any():
-        text += ". The actual figure includes a value that was kept out of the fit"
+    if np.isin(odd, table["ds"]).any():
+        text += ". The actual figure includes a value that was set aside"
     return [f"{text}."]
 
 
@@ -73,7 +70,7 @@ def of_running(run: Tables, running: pd.DataFrame) -> list[str]:
         return []
     count, miss, other, inside = _figures(run, running)
     unit = "" if len(run.briefs) == 1 else " of a typical value"
-    where = "on average" if len(run.briefs) == 1 else "in the middle-ranking series"
+    where = "on average" if len(run.briefs) == 1 else "in the middle series"
     text = (
         f"Over every update so far ({count} outcomes), the forecasts missed by {miss}"
         f"{unit} {where}, against {other} for {rival(run, running)}."

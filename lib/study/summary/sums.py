@@ -1,17 +1,16 @@
 """What a run's total takes in, and how its parts were made to agree with it."""
 
 from lib.study.aggregating import BOTTOM_UP, SHRUNK, WLS
-from lib.study.summary.phrases import date, listed
+from lib.study.summary.phrases import FEW, date, listed
 from lib.study.summary.tables import Tables
 
-FEW = 3  # to name, before counting the rest
 MOVED = "Each total was forecast by itself too, and then totals and parts were moved"
 METHODS = {
     BOTTOM_UP: "Each total is the sum of its parts' forecasts (bottom-up).",
     WLS: f"{MOVED} until they agreed, the least certain the most (weighted least "
-    "squares). That did better in the backtest than adding up the parts.",
+    "squares). That did better in the trials than adding up the parts.",
     SHRUNK: f"{MOVED} until they agreed, by how large their past misses were and how "
-    "they went together (MinT). That did better in the backtest than adding up the "
+    "they went together (MinT). That did better in the trials than adding up the "
     "parts.",
 }
 

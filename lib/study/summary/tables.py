@@ -9,7 +9,9 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 
+from lib.data import Timeline
 from lib.data.preparing.kinds import SeriesKind
+from lib.data.preparing.long import UNNAMED
 from lib.evaluation.series import by_series
 from lib.evaluation.table import bounds
 from lib.study.aggregating import ALL, Parts
@@ -81,6 +83,23 @@ class Tables:
     def sums(self) -> Parts:
         """The parts of each series that was found to be a sum of others."""
         return self.forecaster.hierarchy.sums if self.forecaster.hierarchy else {}
+
+    @property
+    def subject(self) -> str:
+        """What is forecast, such as ``Sales``. Empty if its name says nothing."""
+        column = self.forecaster.column
+        return "" if column.lower() in UNNAMED else column
+
+    @property
+    def addends(self) -> str:
+        """The word for what the total over the series adds up."""
+        return "parts" if self.sums else "series"
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        """That of every series, if they have the same."""
+        first = self.briefs[0].timeline
+        return first if all(b.timeline == first for b in self.briefs) else None
 
     @cached_property
     def weights(self) -> pd.DataFrame:

@@ -17,8 +17,8 @@ SAVED, NEW, DIFFERENCE = "saved plan", "new plan", "difference"
 NO_CAUSE = (
     "A what-if is not a cause. It shows what went with such a plan in the past. If "
     "promotions were held in weeks that were busy anyway, say, they get the credit for "
-    "those weeks too, and a new one will bring less. Only a trial, on dates or in "
-    "places chosen at random, can tell."
+    "those weeks too, and a new one will bring less. Only an experiment, on dates or "
+    "in places chosen at random, can tell."
 )
 MORE_PLACES = 2  # than the forecasts deserve, at most, to show a small difference
 
@@ -105,8 +105,7 @@ def difference(pair: Pair) -> str:
     summary, (old, new), (was, now, gap) = pair.summary, pair.figures, pair.total
     if np.allclose(pair.saved, summary.ahead["forecast"]):
         return "The forecast is the same under the new plan as under the saved one."
-    single = summary.measure == "last" or len(pair.saved) == 1
-    what = "forecast" if single else "total" if summary.adds_up else "average"
+    what = "forecast" if summary.single else "total" if summary.adds_up else "average"
     if old > 0 and new >= 0 and summary.measure != "average":
         gap += f" ({percent(new / old - 1)} {'more' if new > old else 'less'})"
     return (
