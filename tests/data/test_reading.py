@@ -338,3 +338,39 @@ def test_a_unit_is_not_taken_for_a_status(read, values):
 def test_a_multiple_is_not_taken_for_a_status(read):
     series = read(table(values=["900", "5 k", "2 bn*"])).series
     assert series.tolist() == [900, 5e3, 2e9]
+
+
+@pytest.mark.parametrize("separator", ",;")
+@pytest.mark.parametrize(
+    ("cells", "amounts"),
+    [
+        ("£22,305|£950|-£1,100", [22305, 950, -1100]),
+        ("$1,204|($2,310)|$9,999", [1204, -2310, 9999]),
+        ("USD 1,204|USD 2,310|USD 9,999", [1204, 2310, 9999]),
+        ("€9,870|€22,305|€1,459", [9870, 22305, 1459]),
+        ("22.305 €|9.870 €|950 €", [22305, 9870, 950]),
+    ],
+)
+def test_a_currency_shows_which_mark_sets_off_thousands(
+    read, separator, cells, amounts
+):
+    text = table(values=[f'"{cell}"' for cell in cells.split("|")])
+    reading = read(text.replace(";", separator))
+    assert reading.series.tolist() == amounts
+    assert "going by its currency" in " ".join(reading.notes)
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["€1,45{}", "1.45{} €", "$3.45{}", "R$ 5,45{}", "1,45{} $", "£1.45{}"]  # fuel
+    + ["22,30{} €", "$22.30{}", "22.30{} KWD", "12.34{}¢", "22.30{}M €", "22.30{}%"],
+)
+def test_a_price_that_may_have_three_decimals_is_refused(read, form):
+    with pytest.raises(InputError, match="decimal="):
+        read(table(values=map(form.format, "159")))
+
+
+def test_the_option_and_the_other_cells_come_before_a_currency(read):
+    assert read(table(values=["$1,204"]), decimal="comma").series.iloc[0] == 1.204
+    assert read(table(values=["22.305 €", "22.5 €"])).series.iloc[0] == 22.305
+    assert read("Date,Fuel\n2024-01-12,$3.459").series.iloc[0] == 3.459

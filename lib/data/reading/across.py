@@ -9,6 +9,7 @@ from lib.data.limits import check_size
 from lib.data.preparing.names import key, meaning
 from lib.data.reading.columns import is_plain_date, named
 from lib.data.reading.forms import is_date, is_span, named_month
+from lib.data.reading.ids import BLANK, find_groups, told_apart
 from lib.data.reading.numbers import is_missing, is_number
 from lib.data.reading.table import SAMPLE, mostly, sample, stripped
 from lib.errors import InputError
@@ -21,10 +22,10 @@ _SERIAL = re.compile(r"[34]\d{4}")  # Excel's count of days, from 1982 to 2036
 
 def turned(
     cells: pd.DataFrame, ids: list[str], notes: list[str]
-) -> pd.DataFrame | None:
+) -> tuple[pd.DataFrame, pd.DataFrame] | None:
     """A column of dates and one for each row, if the header is a run of dates.
 
-    The rows of the result are numbered by their columns in the file.
+    Its rows are numbered by their columns in the file. The series' labels come second.
     """
     if not (found := _header(cells)):
         return None
@@ -32,20 +33,21 @@ def turned(
     header, body = stripped(cells.loc[line]), cells.loc[line + 1 :]
     body = body[(body[dated].to_numpy() != "").any(axis=1)]
     body = body[(body[dated[0]].to_numpy() != cells.loc[line, dated[0]])]
-    labels = _labels(body, header, [c for c in body if c < dated[0]])
+    left = [c for c in body if c < dated[0]]
+    labels = _labels(body, header, left)
     rows = sample(body[dated[:: max(1, len(dated) // 5)]].rename(columns=str))
     if body.empty or mostly(rows, is_plain_date) or _is_calendar(labels, header[dated]):
         return None
-    # Labels after the dates are used if they are asked for, or needed.
+    # Labels after the dates name the series if they are asked for, or needed.
     asked = set(map(key, ids))
     right = [
         c
         for c in body.loc[:, dated[-1] + 1 :]
         if (key(header[c]) in asked if ids else _is_label(body[c]))
     ]
-    if right and (ids or not _tell_apart(labels)):
-        both = _labels(body, header, [c for c in body if c < dated[0]] + right)
-        labels = both if ids or _tell_apart(both) else labels
+    both = _labels(body, header, left + right)
+    if ids or (not _tell_apart(labels) and _tell_apart(both)):
+        labels = both
     # A lone label that comes again under each block of rows cannot name a series.
     again = labels.duplicated(keep=False) & (labels.shape[1] == 1)
     totals = ((labels.map(meaning) == "total").any(axis=1) & again).to_numpy(bool)
@@ -53,11 +55,12 @@ def turned(
         notes.append(f"Left out totals, such as line {body.index[totals][0]}.")
         body, labels = body[~totals], labels[~totals]
     check_size(series=len(body))
-    names = _names(labels, ids)
     notes.append(f"Dates run across line {line}, with a row for each series.")
-    table = pd.DataFrame(body[dated].to_numpy().T, np.array(dated) + 1, names)
+    after = both.loc[body.index].drop(columns=labels.columns)
+    labels = _by_name(labels, after, ids, notes)
+    table = pd.DataFrame(body[dated].to_numpy().T, np.array(dated) + 1, labels.index)
     table.insert(0, DATE, header[dated].to_numpy(), allow_duplicates=True)
-    return table.astype(object)
+    return table.astype(object), labels
 
 
 def _header(cells: pd.DataFrame) -> tuple[int, list[int]] | None:
@@ -130,25 +133,42 @@ def _filled_down(labels: pd.DataFrame) -> pd.DataFrame:
     return labels.apply(lambda column: _carried(column, labels))
 
 
-def _names(labels: pd.DataFrame, ids: list[str]) -> list[str]:
-    """A name for each row, from the fewest labels that tell the rows apart."""
+def _by_name(
+    labels: pd.DataFrame, after: pd.DataFrame, ids: list[str], notes: list[str]
+) -> pd.DataFrame:
+    """Each row's labels under its name. Those ``after`` them may only group rows."""
     if labels.shape[1] == 0:
-        return [f"line {line}" for line in labels.index]
+        return pd.DataFrame(index=[f"line {line}" for line in labels.index])
     labels = _filled_down(labels)
-    chosen = [named(labels, name, "ids") for name in ids]
-    while not ids and (not chosen or labels.duplicated(chosen).any()):
+    chosen = [named(labels, name, "ids") for name in ids] or _fewest(labels)
+    names = _names(labels[chosen], bool(ids))
+    labels, rows = labels.join(after), np.arange(len(labels))
+    groups = {} if ids else find_groups(labels.drop(columns=chosen), rows, rows >= 0)
+    notes.append(told_apart(chosen, groups))
+    found = pd.DataFrame({**labels[chosen].replace("", BLANK), **groups}, dtype=object)
+    return found.filter(chosen if ids else labels.columns).set_axis(names)
+
+
+def _fewest(labels: pd.DataFrame) -> list[str]:
+    """The fewest columns that tell the rows apart, as far as any do."""
+    chosen: list[str] = []
+    while not chosen or labels.duplicated(chosen).any():
         left = {n: labels.duplicated([*chosen, n]).sum() for n in labels}
         best = min(left, key=left.__getitem__)
         if best in chosen or (chosen and left[best] == labels.duplicated(chosen).sum()):
             break
         chosen = [name for name in labels if name in (*chosen, best)]
-    names = labels[chosen].agg("/".join, axis=1)
+    return chosen
+
+
+def _names(labels: pd.DataFrame, stated: bool) -> list[str]:
+    names = labels.agg("/".join, axis=1)
     if names.duplicated().any():
         lines = names.index[names == names[names.duplicated()].iloc[0]]
         raise InputError(
             f"Lines {lines[0]} and {lines[1]} are both named {names[lines[0]]!r}; give "
             "each row a name of its own"
-            + (f", or leave out {option('ids')}." if ids else ".")
+            + (f", or leave out {option('ids')}." if stated else ".")
         )
     return [name or f"line {line}" for line, name in names.items()]
 

@@ -1,5 +1,6 @@
 """Find the columns that tell a long table's series apart, and name each series."""
 
+from collections.abc import Collection
 from functools import reduce
 from unicodedata import normalize
 
@@ -8,10 +9,14 @@ import pandas as pd
 
 from lib.data.limits import check_size
 from lib.data.preparing.names import LABELS, TOTALS, key, meaning
+from lib.data.reading.columns import listed
+from lib.data.reading.forms import is_date
 from lib.data.reading.numbers import is_number
 from lib.data.reading.shapes import first_rows
 from lib.data.reading.table import mostly, sample, stripped
+from lib.options import option
 
+BLANK = "(blank)"
 REPEATS = 0.05  # of the rows, the most that may repeat a date within their series
 ROUNDING = 0.01  # how far a total may be from its parts, which were rounded
 AGREEING = 0.8  # of the dates, as a few totals are typed in or corrected by hand
@@ -73,6 +78,34 @@ def series_names(ids: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
     return codes, pd.DataFrame(table, list(map("/".join, table)), ids.columns)
 
 
+def find_groups(
+    others: pd.DataFrame, codes: np.ndarray, rows: np.ndarray
+) -> dict[str, np.ndarray]:
+    """The columns of text that put the series in groups, with each series' label.
+
+    In those ``rows``, no series has two labels, and most share theirs with another.
+    """
+    values = mostly(sample(others), lambda cell: is_number(cell) or is_date(cell))
+    groups = {}
+    for name in others.columns.drop(values):
+        cells = _labels(others[name])
+        written = rows & (cells != BLANK)
+        own = np.full(codes.max() + 1, BLANK, object)
+        own[codes[written]] = cells[written]
+        constant = (own[codes[written]] == cells[written]).all()
+        sizes = pd.Series(own[own != BLANK]).value_counts()
+        shared = len(sizes) > 1 and sizes[sizes > 1].sum() > sizes.sum() / 2
+        if constant and shared and written.sum() > rows.sum() / 2:
+            groups[name] = own
+    return groups
+
+
+def told_apart(ids: list[str], groups: Collection[str]) -> str:
+    """The note on which columns name the series, and which only group them."""
+    also = f", and grouped them by {listed(groups)}" if groups else ""
+    return f"Told the series apart by {listed(ids)}{also}; {option('ids')} chooses."
+
+
 def find_totals(data: pd.DataFrame, names: list[str]) -> dict[int, str]:
     """The series that are named as a total and are the ``sum`` or ``mean`` of the rest.
 
@@ -121,7 +154,7 @@ def _labels(column: pd.Series) -> np.ndarray:
         above = np.maximum.accumulate(np.where(written, np.arange(len(cells)), 0))
         if not (written[1:] & (cells[1:] == cells[above][:-1])).any():
             return cells[above]
-    return np.where(written, cells, "(blank)")
+    return np.where(written, cells, BLANK)
 
 
 def _kinds(column: pd.Series) -> np.ndarray:

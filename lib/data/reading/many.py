@@ -57,7 +57,8 @@ class Table:
     failed
         Why each series that is not in ``data`` could not be read.
     labels
-        A row for each series, with a column for each of the file's id columns.
+        A row for each series, with a column for each of the file's id columns and,
+        unless ``ids`` chose those, for each column of text that groups the series.
     left_out
         A sentence for each reason why columns of numbers, or totals, are not in
         ``data``.
@@ -124,15 +125,15 @@ def read_table(
     notes: list[str] = []
     cells = read_cells(Path(path), sheet, encoding, notes)
     with explained(cells.grid):
-        table = None if date else across.turned(cells.grid, _split(ids), notes)
-        if turned := table is not None:
-            date, ids = "1", []
+        labels = None
+        if turned := not date and across.turned(cells.grid, _split(ids), notes):
+            (table, labels), date, ids = turned, "1", []
         else:
             if column is None and cells.grid.shape[1] > SAMPLE:  # surely a wide file
                 filled = cells.grid.to_numpy()[1:, 1:] != ""
                 check_size(int(filled.sum()), int(filled.any(axis=0).sum()))
             table, date = gridded(cells.grid, date, column, notes)
-        records = Records(table, find_dates(table, date), cells, decimal, turned, notes)
+        records = Records(table, find_dates(table, date), cells, decimal, labels, notes)
         if column is not None:
             column = find_target(table, column, records.date_names)
         wanted = None if inputs is None else _columns(table, inputs, "inputs")
@@ -261,10 +262,6 @@ def _table(
         records.date_names,
         len(pd.unique(codes)) if many else 0,
     )
-    if records.ids:
-        records.notes.append(
-            f"Told the series apart by {listed(records.ids)}; {option('ids')} chooses."
-        )
     if inputs := list(data.columns[2:]):
         records.notes.append(
             f"Took the rows after the last value as the plan for {listed(inputs)}; "
@@ -275,4 +272,5 @@ def _table(
         data.insert(0, "unique_id", np.array(records.names, object)[codes])
     data.attrs = {"column": column, **facts}
     data.attrs |= {"inputs": inputs} if chosen else {}
-    return Table(data, column, (first, *records.notes), records.failed, records.labels)
+    labels = records.labels if many else pd.DataFrame()
+    return Table(data, column, (first, *records.notes), records.failed, labels)

@@ -25,6 +25,9 @@ _MISSING = re.compile(
     re.IGNORECASE,
 )
 _UNIT = r"[A-Z]{0,2}[$¢-¥₠-₿]|[A-Z]{3}|Rs\.?|Fr\.?|kr\.?|zł|Kč|円|元|%"
+# Before a number, these go with a decimal point. Brazil's R$ does not.
+_POINTED = re.compile(r"(?!R\$)[A-Z]{0,2}\$|[£¥₹]|USD|GBP")
+_SIGN = re.compile(r".*[$£€]|kr\.?|zł|Kč")
 # Eurostat's letters, such as b for a break and p for provisional, come in this order.
 _LETTERS = "(?=[a-z])b?c?d?e?f?i?n?p?r?s?u?"
 _STATUS = rf"[*†‡#]+|(?<= ){_LETTERS}|\({_LETTERS}\)|\[{_LETTERS}\]"
@@ -48,6 +51,7 @@ class _Form(NamedTuple):
     sign: int
     power: int
     unit: str
+    leads: bool  # whether the unit comes before the number
     exponent: bool
     bound: str
     status: str
@@ -91,7 +95,7 @@ def parse_numbers(
     """``cells`` as floats, with NaN for a missing value.
 
     ``hint`` is the decimal mark that the rest of the file suggests. It counts only if
-    the column itself can be read either way.
+    the column itself, with its currency, can be read either way.
 
     Examples
     --------
@@ -171,6 +175,7 @@ def _form(written: str) -> _Form | None:
         -1 if signs in ("-", "()") else 1,
         POWERS[(match["power"] or "").lower()],
         match["unit"] or match["last_unit"] or "",
+        bool(match["unit"]),
         exponent,
         match["bound"] or "",
         match["status"] or "",
@@ -208,13 +213,15 @@ def _settle(
     notes: list[str],
 ) -> str:
     needs: dict[str, str] = {}  # for each mark, a cell that allows no other
-    doubtful = None
+    doubtful, source = None, "the rest of the file"
     for form, rows in groups:
         mark = re.search("[.,]", cells.iloc[rows[0]][form.digits])
         if len(form.marks) == 1:
             needs.setdefault(min(form.marks), quote(cells, rows[0]))
         elif mark and not form.exponent:
             doubtful = quote(cells, rows[0])
+            if _sets_off_thousands(form, mark):
+                hint, source = "," if mark[0] == "." else ".", "its currency"
             zero = cells.iloc[rows].str[form.digits.start].eq("0").to_numpy()
             if zero.any():  # 0.125 is not 125
                 needs.setdefault(mark[0], quote(cells, rows[zero.argmax()]))
@@ -241,7 +248,21 @@ def _settle(
         )
     if doubtful and hint:
         notes.append(
-            f"Assumed a decimal {MARKS[hint]} for {doubtful}, going by the rest of the "
-            f"file; {option('decimal')} changes that."
+            f"Assumed a decimal {MARKS[hint]} for {doubtful}, going by {source}; "
+            f"{option('decimal')} changes that."
         )
     return hint or "."
+
+
+def _sets_off_thousands(form: _Form, mark: re.Match[str]) -> bool:
+    """Whether the one ``mark`` in a sum of money cannot start three decimals.
+
+    Fuel and shares do have three, as in $3.459, €1,459 and 22,305 €. But a sign comes
+    first where commas set off thousands, and mostly last where points do. Only a
+    price under 10 is likely to have three decimals against that custom.
+    """
+    if mark[0] != ("," if form.leads else "."):
+        return False
+    if form.leads and _POINTED.fullmatch(form.unit):
+        return True
+    return bool(_SIGN.fullmatch(form.unit)) and mark.start() > 1 and not form.power

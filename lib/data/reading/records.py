@@ -15,14 +15,15 @@ from lib.data.reading.columns import (
 )
 from lib.data.reading.dates import unreal
 from lib.data.reading.forms import period_days
-from lib.data.reading.ids import find_ids, lookalikes, series_names
-from lib.data.reading.quotes import find_closes
-from lib.data.reading.rows import (
-    dated,
-    dates_as_text,
-    lost_rows,
-    not_a_date,
+from lib.data.reading.ids import (
+    find_groups,
+    find_ids,
+    lookalikes,
+    series_names,
+    told_apart,
 )
+from lib.data.reading.quotes import find_closes
+from lib.data.reading.rows import dated, dates_as_text, lost_rows, not_a_date
 from lib.data.reading.shapes import only, quote
 from lib.data.reading.targets import find_amounts, find_targets
 from lib.errors import InputError
@@ -32,7 +33,10 @@ PROBED = 50  # columns are enough to find one that shows which rows hold values
 
 
 class Records:
-    """A table's rows as text, each with its series and date, and the series lost."""
+    """A table's rows as text, each with its series and date, and the series lost.
+
+    If the file's dates ran across, ``across`` has the labels of the table's columns.
+    """
 
     def __init__(
         self,
@@ -40,7 +44,7 @@ class Records:
         roles: dict[str, str],
         cells: Cells,
         decimal: str | None,
-        turned: bool,
+        across: pd.DataFrame | None,
         notes: list[str],
     ) -> None:
         self.date_names = list(roles)
@@ -48,10 +52,10 @@ class Records:
         self.has_date = period_days(self.when) > 0
         self.others = table.drop(columns=self.date_names)
         self.separator, self.decimal = cells.separator, decimal
-        self.turned, self.notes = turned, notes
+        self.turned, self.notes = across is not None, notes
         self.ids: list[str] = []
         self.codes, self.names = np.zeros(len(table), int), [""]
-        self.labels = pd.DataFrame()
+        self.labels = pd.DataFrame() if across is None else across
         self.failed: dict[str, str] = {}
         self.closes: dict[str, str] = {}
         self.why: dict[str, str] = {}  # a column is no series, to follow its name
@@ -68,7 +72,7 @@ class Records:
                 f"{option('inputs')}."
             )
         free = self.others.drop(columns=taken, errors="ignore")
-        rows = self.has_date
+        rows, stated = self.has_date, bool(ids)
         if sums:
             ids = ids or [name for name in free if key(name) == "uniqueid"][:1]
         elif not ids and not self.turned and rows.any():
@@ -78,10 +82,13 @@ class Records:
         if not ids:
             return
         self.ids = ids
-        self.codes, self.labels = series_names(self.others[ids])
-        self.names = list(self.labels.index)
-        self.others = self.others.drop(columns=ids)
-        self.notes += lookalikes(self.names)
+        self.codes, labels = series_names(self.others[ids])
+        groups = {} if stated else find_groups(free.drop(columns=ids), self.codes, rows)
+        order = ids if stated else [n for n in free if n in ids or n in groups]
+        self.labels = pd.DataFrame({**labels, **groups})[order]
+        self.names = list(labels.index)
+        self.others = self.others.drop(columns=order)
+        self.notes += [told_apart(ids, groups), *lookalikes(self.names)]
         # A pivot table's subtotals have a label of their own, and never a date.
         undated = np.bincount(self.codes, self.when != "") == 0
         if undated.any() and not undated.all():
@@ -92,9 +99,10 @@ class Records:
     def date(self, column: str | None, order: str | None) -> None:
         """Keep the rows that have dates. A bad one costs only its own series."""
         numeric = [column] if column else candidates(self.others.iloc[:, :PROBED])
-        if not (numeric := numeric or list(self.others)):
+        if self.others.columns.empty:  # the rows can still be counted
             self.others = self.others.assign(**{"": ""})
-        probe = (usual_target(self.others[numeric]) or numeric or [""])[0]
+        numeric = numeric or list(self.others)
+        probe = (usual_target(self.others[numeric]) or numeric)[0]
         if self.ids:
             rows = self.has_date
             bad = lost_rows(self.when, self.others[probe], rows)

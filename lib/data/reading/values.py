@@ -9,9 +9,7 @@ from lib.data.preparing.counts import SMALL
 from lib.data.preparing.names import quoted
 from lib.data.reading import numbers
 from lib.data.reading.records import Records
-from lib.data.reading.rows import (
-    no_values,
-)
+from lib.data.reading.rows import no_values
 from lib.data.reading.shapes import only
 from lib.data.reading.table import stripped
 from lib.errors import InputError
@@ -31,6 +29,7 @@ def as_one_column(
     cells = records.others[targets].to_numpy().T.ravel()
     check_size(rows=int((cells != "").sum()), series=len(targets))
     records.names = [records.closes.get(name, name) for name in targets]
+    records.labels = records.labels.reindex(targets).set_axis(records.names)
     records.codes = np.arange(len(targets)).repeat(len(rows))
     column = "Value"
     if records.closes:
