@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from lib.data import prepare_all, read_table
+from lib.errors import InputError
 from lib.study.aggregating import hierarchy_of
 
 MONTHS = pd.date_range("2022-01", periods=14, freq="MS").strftime("%Y-%m").tolist()
@@ -45,7 +46,9 @@ FILES = {
         Area=LONG.Area.mask(LONG.Date == MONTHS[-1])
     ),
     "long, with a footer": pd.concat([LONG, pd.DataFrame({"Area": ["Source: tills"]})]),
+    "long, with a slip": LONG.assign(Area=["north.", *LONG.Area[1:]]),
     "across": ACROSS,
+    "across, with a slip": ACROSS.assign(Area=["NORTH", *ACROSS.Area[1:]]),
     "across, each area written once": once(ACROSS),
     "across, the area last": ACROSS[["Town", "Item", *MONTHS, "Area"]],
 }
@@ -87,6 +90,21 @@ def test_the_ids_that_are_chosen_are_the_only_labels(read, frame, ids):
 def test_other_columns_are_no_labels(read, other):
     frame = LONG.assign(unique_id=LONG.Town + LONG.Item, Other=other)
     assert list(read(frame).labels) == [*LABELS, "unique_id"]
+
+
+def test_rows_across_need_names_of_their_own_but_for_the_totals_of_blocks(read):
+    rows = SALES[:4].reset_index(drop=True)
+    blocks = pd.concat([pd.Series(["Fig", "Total", "Date", "Total"]), rows], axis=1)
+    blocks = blocks.rename(columns={0: "Fruit"})
+    assert read(blocks).data["unique_id"].unique().tolist() == ["Fig", "Date"]
+    with pytest.raises(InputError, match="Lines 3 and 5 are both named 'Plum'"):
+        read(blocks.replace("Total", "Plum"))
+
+
+@pytest.mark.parametrize("frame", [LONG[["Date"]][:14], LONG.drop(columns="Sold")])
+def test_a_file_of_dates_and_labels_alone_is_told_to_add_numbers(read, frame):
+    with pytest.raises(InputError, match="No column besides the dates holds numbers"):
+        read(frame)
 
 
 def test_one_row_of_many_has_no_labels(read):

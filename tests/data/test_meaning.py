@@ -272,10 +272,24 @@ def test_closes_alone_are_named_by_their_symbols(read, walk, form, column, rows)
     assert (found.column, names(found)) == (column, ["AAPL", "MSFT"])
 
 
-def test_shops_in_two_closes_stay_shops(read):
+@pytest.mark.parametrize("rows", [14, 98])
+def test_shops_in_two_closes_stay_shops(read, rows):
     shops = {"Cathedral Close": sold(300) + 0.5, "Abbey Close": sold(200, 1) + 0.5}
-    assert names(read(table(**shops))) == list(shops)
-    assert one(read(table(**shops).iloc[:, :2]).data).kind is None
+    frame = table(**shops)[:rows]
+    assert names(read(frame)) == list(shops)
+    assert one(read(frame.iloc[:, :2]).data).kind is None
+
+
+def test_a_few_rows_under_close_are_prices_only_if_they_are_not_whole(read):
+    frame = table(Market=sold(200), Close=sold(700, 1))[:14]
+    assert names(read(frame)) == ["Market", "Close"]
+    assert read(frame.assign(Close=frame.Close / 100)).column == "Close"
+
+
+def test_weekday_is_part_of_the_date_only_if_its_values_fit(read):
+    frame = table(Weekday=sold(900), Weekend=sold(400, 1))
+    assert names(read(frame)) == ["Weekday", "Weekend"]
+    assert read(frame.assign(Weekday=DAYS.dayofweek)).column == "Weekend"
 
 
 def like(*header, early=0, rows=7, season=0):

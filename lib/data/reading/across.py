@@ -59,7 +59,8 @@ def turned(
     after = both.loc[body.index].drop(columns=labels.columns)
     labels = _by_name(labels, after, ids, notes)
     table = pd.DataFrame(body[dated].to_numpy().T, np.array(dated) + 1, labels.index)
-    table.insert(0, DATE, header[dated].to_numpy(), allow_duplicates=True)
+    title = f"{DATE} (line {line})" if DATE in table else DATE
+    table.insert(0, title, header[dated].to_numpy())
     return table.astype(object), labels
 
 

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from lib.checks import counted
+from lib.data.preparing.names import key
 from lib.data.reading.forms import is_date
 from lib.data.reading.limits import check_size
 from lib.data.reading.numbers import is_missing, is_number
 from lib.data.reading.parts import YEAR
-from lib.data.reading.table import DATES, SAMPLE, key
+from lib.data.reading.table import DATES, SAMPLE
 
 WORD = re.compile(r"\([^()]*\)(?!\S)|\S+")  # or several in brackets
 PHRASE = re.compile(r"\S+(?: \S+)*")

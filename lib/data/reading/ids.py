@@ -84,11 +84,18 @@ def find_groups(
     """The columns of text that put the series in groups, with each series' label.
 
     In those ``rows``, no series has two labels, and most share theirs with another.
+    Labels that look alike take their commonest spelling.
     """
     values = mostly(sample(others), lambda cell: is_number(cell) or is_date(cell))
     groups = {}
     for name in others.columns.drop(values):
         cells = _labels(others[name])
+        counts = pd.Series(cells).value_counts()
+        if len(counts) > 2 * (codes.max() + 1):  # too many to be worth comparing
+            continue
+        usual = {_plain(label): label for label in counts.index[::-1]}
+        spelt = {label: usual[_plain(label)] for label in counts.index}
+        cells = pd.Series(cells).map(spelt).to_numpy(object)
         written = rows & (cells != BLANK)
         own = np.full(codes.max() + 1, BLANK, object)
         own[codes[written]] = cells[written]
@@ -137,13 +144,16 @@ def lookalikes(names: list[str]) -> list[str]:
     """A note, if two names differ only in case, spaces or punctuation at the end."""
     seen: dict[str, str] = {}
     for name in names:
-        plain = "".join(normalize("NFKC", name).casefold().split()).rstrip(".,;")
-        if (other := seen.setdefault(plain, name)) != name:
+        if (other := seen.setdefault(_plain(name), name)) != name:
             return [
                 f"Took {other!r} and {name!r} as two series; if they are one, spell "
                 "them alike."
             ]
     return []
+
+
+def _plain(label: str) -> str:
+    return "".join(normalize("NFKC", label).casefold().split()).rstrip(".,;")
 
 
 def _labels(column: pd.Series) -> np.ndarray:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from lib.data.preparing.names import key
 from lib.data.reading.forms import TIME, form_of
 from lib.data.reading.fractions import refines
 from lib.data.reading.shapes import quote, shape
 from lib.data.reading.spellings import TWO_YEARS
-from lib.data.reading.table import SAMPLE, key, mostly, sample, stripped
+from lib.data.reading.table import SAMPLE, mostly, sample, stripped
 from lib.errors import InputError
 
 YEAR = re.compile("(iso|epi|mmwr|calendar)?year|yr|yyyy|jahr|ann[ée]e|a[ñn]o|anno|jaar")

@@ -18,9 +18,9 @@ ROAMS = 0.15  # of a bar's span, the least that an open or a close moves within 
 def find_closes(others: pd.DataFrame, values: pd.DataFrame) -> dict[str, str]:
     """The columns of closing prices, if any, each with the name of its series."""
     if named := named_close(others):
-        own = values.get(named[0], pd.Series()).dropna()
+        own = values.get(named[0], pd.Series())
         beside = any(meaning(name) in FIELDS for name in others if name not in named)
-        if beside or len(own) < FEWEST_ROWS or is_price_like(own):
+        if beside or _may_be_price(own):
             return {name: name for name in named}
     return _by_symbol(list(others), values) or {name: name for name in _by_bars(values)}
 
@@ -29,7 +29,7 @@ def _by_symbol(names: list[str], values: pd.DataFrame) -> dict[str, str]:
     """The closes of a header that gives the same fields for each symbol.
 
     If the close is the only field, as in ``Cathedral Close, Abbey Close``, the values
-    must be those of prices.
+    must be those of prices, and if they are few, the symbols must be tickers.
     """
     fields = {name: field for name in names if (field := quoted(name))[1]}
     adjusted, plain = (
@@ -38,7 +38,9 @@ def _by_symbol(names: list[str], values: pd.DataFrame) -> dict[str, str]:
     )
     closes = adjusted or plain
     if len(closes) == len(names):
-        prices = sum(_may_be_price(own.dropna()) for _, own in values.items())
+        if len(values) < FEWEST_BARS and any(s != s.upper() for s in closes.values()):
+            return {}
+        prices = sum(_may_be_price(own) for _, own in values.items())
         return closes if prices >= values.shape[1] / 2 else {}
     symbols = {symbol for _, symbol in fields.values()}
     several = len(fields) - len(symbols) >= len(symbols) / 2  # for most symbols
@@ -47,6 +49,7 @@ def _by_symbol(names: list[str], values: pd.DataFrame) -> dict[str, str]:
 
 def _may_be_price(values: pd.Series) -> bool:
     """Whether ``values`` wander and, if they are too few to be sure, are not whole."""
+    values = values.dropna()
     if len(values) < FEWEST_BARS and not (values % 1).any():
         return False
     return len(values) < FEWEST_ROWS or is_price_like(values)

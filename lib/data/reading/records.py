@@ -99,21 +99,20 @@ class Records:
     def date(self, column: str | None, order: str | None) -> None:
         """Keep the rows that have dates. A bad one costs only its own series."""
         numeric = [column] if column else candidates(self.others.iloc[:, :PROBED])
-        if self.others.columns.empty:  # the rows can still be counted
-            self.others = self.others.assign(**{"": ""})
-        numeric = numeric or list(self.others)
-        probe = (usual_target(self.others[numeric]) or numeric)[0]
+        probes = usual_target(self.others[numeric]) or numeric or list(self.others)
+        what = self.others[probes[0]] if probes else pd.Series("", self.when.index)
         if self.ids:
             rows = self.has_date
-            bad = lost_rows(self.when, self.others[probe], rows)
+            bad = lost_rows(self.when, what, rows)
             faults = {row: not_a_date(self.when, row) for row in bad}
             for row in np.flatnonzero(rows)[unreal(self.when[rows], order)]:
                 faults[row] = f"{quote(self.when, row)} is not a real date; correct it."
             lost = {self.codes[row]: faults[row] for row in sorted(faults)[::-1]}
             if lost and len(lost) < len(np.unique(self.codes[rows])):
                 self.failed |= {self.names[code]: lost[code] for code in sorted(lost)}
-                self._keep(~np.isin(self.codes, list(lost)))
-        what = self.others[probe]
+                sound = ~np.isin(self.codes, list(lost))
+                what = what[sound]
+                self._keep(sound)
         kept, self.dates = dated(self.when, what, order, self.notes, self.codes)
         self._keep(kept)
 
@@ -147,7 +146,7 @@ class Records:
                 others, values, self.codes, self.dates, said, self.notes
             )
         if not found or (len(found) > 1 and (self.ids or sums) and not self.turned):
-            raise no_target(found, [*self.date_names, *self.ids, *self.others])
+            raise no_target(found, [*self.date_names, *self.labels, *self.others])
         return found
 
     def _keep(self, rows: np.ndarray) -> None:

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from lib.data.preparing.inputs import OFTEN
-from lib.data.preparing.names import LABELS, meaning
+from lib.data.preparing.names import LABELS, key, meaning
 from lib.data.preparing.upcoming import in_future
 from lib.data.reading.columns import TELLING, called_y, candidates, listed
 from lib.data.reading.numbers import are_missing
 from lib.data.reading.parts import YEAR, is_part
-from lib.data.reading.table import SAMPLE, key
+from lib.data.reading.table import SAMPLE
 from lib.errors import InputError
 from lib.options import option
 
@@ -47,14 +47,17 @@ def find_targets(
     numeric = [name for name in numeric if name not in labels] or numeric
     settings = _settings(others, numeric, values)
     series = [name for name in numeric if name not in settings] or numeric
-    why = dict.fromkeys(labels, ", as labels of the rows")
+    why = dict.fromkeys(
+        labels, ", as the values are labels, parts of dates or constant"
+    )
     why |= dict.fromkeys(
         settings, ", as the values look like an input's and there is no plan"
     )
     # Among very many, some end early by chance.
     if len(series) < 2 or (len(series) > SAMPLE and not inputs):
         return series, why
-    lags = _lags(others[numeric], codes, dates)
+    ahead = in_future(dates, np.ones(len(dates), bool), [])
+    lags = _lags(others[numeric], codes, dates, ahead)
     later = [name for name in numeric if not lags[name]]
     early = [n for n in series if lags[n] and meaning(n) not in _DRIVERS]
     if not early:
@@ -64,7 +67,7 @@ def find_targets(
         or any(name in settings or meaning(name) in _DRIVERS for name in later)
         or ("flow" in map(meaning, early) and "flow" not in map(meaning, later))
         or (inputs is None and len(series) == 2 and early == series[:1])
-        or _runs_into_future(others[later], dates)
+        or (ahead.sum() > 1 and (others[later].to_numpy()[ahead] != "").any())
         or _are_unlike(values.filter(early), values.filter(later))
         or (
             inputs is None
@@ -140,9 +143,8 @@ def _labels(
 
     def is_label(name: str) -> bool:
         column, coded = others[name], meaning(name) in LABELS
-        if YEAR.fullmatch(key(name)) or key(name) in ("weekday", "dayofweek"):
-            return True
-        if is_part(column):
+        weekday = key(name) in ("weekday", "dayofweek") and column.nunique() <= 7
+        if weekday or YEAR.fullmatch(key(name)) or is_part(column):
             return True
         if many:
             return coded or column.groupby(codes).nunique().max() == 1
@@ -205,15 +207,14 @@ def _are_unlike(early: pd.DataFrame, later: pd.DataFrame) -> bool:
 
 
 def _lags(
-    numbers: pd.DataFrame, codes: np.ndarray, dates: pd.DatetimeIndex
+    numbers: pd.DataFrame, codes: np.ndarray, dates: pd.DatetimeIndex, ahead: np.ndarray
 ) -> pd.Series:
     """How many rows before the last each column ends, in most series.
 
-    Zeros for dates to come do not count.
+    Zeros in the rows ``ahead`` of today do not count.
     """
     cells = numbers.to_numpy()
     filled = ~are_missing(pd.Series(cells.ravel())).reshape(cells.shape)
-    ahead = in_future(dates, np.ones(len(dates), bool), [])
     flags = [ahead.any() and _is_flag(numbers[name]) for name in numbers]
     zeros = np.isin(cells[ahead], ["0", "0.0", "0.00", "0,00"]) & ~np.array(flags)
     filled[ahead] &= ~zeros
@@ -221,8 +222,3 @@ def _lags(
     last = pd.DataFrame(np.where(filled, ranks[:, None], -1)).groupby(codes).max()
     lags = last.rsub(last.max(axis=1), axis=0).quantile(0.5, interpolation="lower")
     return lags.set_axis(numbers.columns)
-
-
-def _runs_into_future(later: pd.DataFrame, dates: pd.DatetimeIndex) -> bool:
-    ahead = in_future(dates, np.ones(len(dates), bool), [])
-    return ahead.sum() > 1 and bool((later.to_numpy()[ahead] != "").any())
