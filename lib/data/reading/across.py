@@ -141,7 +141,8 @@ def _by_name(
     if labels.shape[1] == 0:
         return pd.DataFrame(index=[f"line {line}" for line in labels.index])
     labels = _filled_down(labels)
-    chosen = [named(labels, name, "ids") for name in ids] or _fewest(labels)
+    asked = dict.fromkeys(named(labels, name, "ids") for name in ids)
+    chosen = list(asked) or _fewest(labels)
     names = _names(labels[chosen], bool(ids))
     labels, rows = labels.join(after), np.arange(len(labels))
     groups = {} if ids else find_groups(labels.drop(columns=chosen), rows, rows >= 0)
