@@ -97,16 +97,17 @@ def test_a_summer_is_no_shift():
 
 
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.65])
-def test_a_short_last_month_is_unfinished(share):
+def test_a_short_last_month_is_unfinished_only_if_it_is_not_over(share):
     y = sales("MS", 50)
     y.iloc[-1] *= share
-    assert found(y, 12) == [("unfinished", 49)]
+    assert found(y, 12, running=True) == [("unfinished", 49)]
+    assert found(y, 12) == [("outlier", 49)]
 
 
 def test_a_second_low_month_is_not_unfinished():
     y = sales("MS", 50)
     y.iloc[-2:] *= 0.6
-    assert "unfinished" not in dict(found(y, 12))
+    assert "unfinished" not in dict(found(y, 12, running=True))
 
 
 @pytest.mark.parametrize(("rows", "season"), [(13, 1), (37, 12)])

@@ -211,13 +211,7 @@ class Adjustment(Saved):
             return y.to_numpy(), []
         traits, longest = self.traits, max(LONGEST_SEASON, len(y) / FEWEST_CYCLES)
         season = max((s for s in traits.seasons if s <= longest), default=1)
-        values, repairs = clean(y, season, traits.power, traits.kind, period_incomplete)
-        if not period_incomplete:  # then a low last value is no more than an outlier
-            repairs = [
-                replace(r, kind="outlier") if r.kind == "unfinished" else r
-                for r in repairs
-            ]
-        return values, repairs
+        return clean(y, season, traits.power, traits.kind, period_incomplete)
 
     def _noise(self, y: np.ndarray, traits: Traits, horizon: int) -> np.ndarray:
         sizes = noise(y, traits, horizon)

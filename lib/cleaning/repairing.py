@@ -12,7 +12,7 @@ from lib.cleaning.measures import rolling_median
 from lib.cleaning.outliers import WINDOW, order_outliers, outliers, price_outliers
 from lib.cleaning.shifts import largest_shift
 from lib.cleaning.stoppages import end_row, launch_row, outages
-from lib.cleaning.unfinished import is_unfinished
+from lib.cleaning.unfinished import falls_short
 from lib.seasons import day_number
 
 MIN_ROWS = 6  # in fewer, nothing can be called unusual
@@ -29,11 +29,11 @@ def clean(
 ) -> tuple[np.ndarray, list[Repair]]:
     """The values to learn from, and what was changed.
 
-    An outlier or an unfinished last period is replaced with what the rows before it
-    suggest, and a passing surge or slump with what the other years do. The rows before
-    a level shift are moved to the new level, so that their season is not lost. A launch
-    is a shift from zero, and a lasting stop one to zero. Whatever also happened a year
-    before or after is left alone.
+    An outlier or a low last value is replaced with what the rows before it suggest, and
+    a passing surge or slump with what the other years do. The rows before a level shift
+    are moved to the new level, so that their season is not lost. A launch is a shift
+    from zero, and a lasting stop one to zero. Whatever also happened a year before or
+    after is left alone.
 
     Parameters
     ----------
@@ -43,7 +43,8 @@ def clean(
         A price's moves are kept, unless one is several times its neighbours. An
         intermittent series' orders are kept, unless one is many times all the others.
     running
-        The last period is known not to be over, so a smaller shortfall counts.
+        The last period is known not to be over. A smaller shortfall then counts, and is
+        called unfinished; otherwise a low last value is an outlier.
 
     Examples
     --------
@@ -96,10 +97,10 @@ def _repaired(
     last = np.arange(len(values)) == len(values) - 1
     history = history.imputed(is_outlier & ~last)
     # If the row before was raised by a repair, the last one continues a dip.
-    short = is_unfinished(history, period_incomplete) and history.y[-2] <= values[-2]
+    short = falls_short(history, period_incomplete) and history.y[-2] <= values[-2]
     history = history.imputed(last & (is_outlier | short))
     repairs = _outlier_repairs(values, history.y)
-    if short:
+    if short and period_incomplete:
         repairs[-1] = replace(repairs[-1], kind="unfinished")
 
     for _ in range(MAX_SHIFTS):

@@ -1,4 +1,4 @@
-"""A last row that is the total of a period that was cut short."""
+"""A last row that may be the total of a period that was cut short."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ IF_INCOMPLETE = 0.95, 2  # the period is known not to be over, so a small shortf
 IF_UNKNOWN = 0.75, 4  # the shortfall is the only evidence
 
 
-def is_unfinished(history: History, period_incomplete: bool) -> bool:
+def falls_short(history: History, period_incomplete: bool) -> bool:
     """Whether the last row is well below what the rows before it forecast."""
     y, z, last = history.y, history.transformed, len(history.y) - 1
     if y.min() < 0:
