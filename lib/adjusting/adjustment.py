@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from lib.adjusting import running_totals
 from lib.adjusting.history import AdjustedHistory, Linear, Vintage
 from lib.adjusting.noise import noise, restart, with_estimation
 from lib.adjusting.regressors import EFFECT, RANGE, Moments
@@ -16,6 +17,7 @@ from lib.adjusting.traits import Traits, describe
 from lib.adjusting.year import fit_year, follows_year, rows_in_year
 from lib.calibration import Scale
 from lib.cleaning import Repair, clean
+from lib.cleaning.repairing import with_outliers
 from lib.data import Timeline
 from lib.data.calendars.holidays import NAME as HOLIDAYS
 from lib.data.calendars.holidays import period_days
@@ -23,23 +25,23 @@ from lib.data.preparing import upcoming
 from lib.data.preparing.kinds import SeriesKind
 from lib.data.preparing.tidying import local_dates
 from lib.effects import Effects, slots
+from lib.effects.removing import without
 from lib.saving import Saved
 from lib.seasons import YearShape
 from lib.statistical import LONGEST_SEASON
 
 FEWEST_CYCLES = 4  # of a long season, for outliers to be judged against it
 MONTHS = 12  # a longer yearly season would give the regression too many columns
-# The usual range of a series: between these quantiles, and this share beyond them.
-EXTREME, RANGE_MARGIN = 0.005, 0.3
 USUAL_CYCLES = 6  # enough to average out offers, and few enough to follow the year
-MISREAD = 2  # times the total before, as one row seldom adds as much as all the others
-UNDONE = 0.5  # of a total's rises, that its falls undo if it starts afresh or wanders
 _after = lru_cache(maxsize=256)(Timeline.after)  # a panel's series share their dates
 
 
 @dataclass(frozen=True)
 class Adjustment(Saved):
-    """How to adjust one series. ``fit`` fills in the traits, effects and year."""
+    """How to adjust one series. ``fit`` learns its traits, effects and yearly shape.
+
+    Those stay as they are until the next fit, while ``apply`` cleans it at each origin.
+    """
 
     timeline: Timeline
     as_is: bool = False
@@ -56,12 +58,12 @@ class Adjustment(Saved):
     ) -> Self:
         """Learn from ``history``. ``pooled`` is the yearly shape of older series."""
         y, inputs = self._parts(history, len(history) - 1, 0)
-        if self._accumulates and _keeps_falling(y):  # as a year to date does
+        if self._accumulates and running_totals.keeps_falling(y):  # a year to date
             return replace(self, kind="level").fit(history, pooled, country)
         y, season = self._flow(y), regression_season(self.timeline)
         effects = Effects.fit(y, inputs, season, self.timeline, country)
         times, plus = effects.at(inputs)
-        y, closes = _without(y, (times, plus)), not times.all()
+        y, closes = without(y, (times, plus)), not times.all()
         # A river wanders as a price does, but the rain foretells its moves.
         kind = self.kind or ("level" if effects.clear else None)
         traits = describe(y, self.timeline, closes, kind)
@@ -82,7 +84,7 @@ class Adjustment(Saved):
         """The series from each of ``rows``, using no value after that row."""
         observed, inputs = self._parts(data, rows[-1], horizon)
         dates, effects = inputs.index, self.effects.at(inputs)
-        y, year = _without(self._flow(observed), effects), self._year(dates)
+        y, year = without(self._flow(observed), effects), self._year(dates)
         taken = rows_in_year(self.timeline) if self.year else None
         seasons = tuple(season for season in self.traits.seasons if season != taken)
         remaining = replace(self.traits, seasons=seasons)
@@ -96,7 +98,10 @@ class Adjustment(Saved):
             values, repairs = self._cleaned(
                 y.iloc[past], running[row] and self.timeline.unit != "second"
             )
-            latest.append(self._latest(observed, row, repairs, effects))
+            if self._accumulates:
+                last = [r for r in repairs if r.row == row]
+                last = [self._in_own_units(r, observed, effects) for r in last]
+                latest.append(running_totals.latest(observed, row, last))
             deseasonalised = (values - year[1][past]) / year[0][past]
             if self.scale:
                 noises.append(self.scale.at(observed, row).repeat(horizon))
@@ -106,7 +111,7 @@ class Adjustment(Saved):
             else:
                 noises.append(self._noise(deseasonalised, remaining, horizon))
             own = Vintage(
-                np.array([row]), values, deseasonalised, _with_outliers(values, repairs)
+                np.array([row]), values, deseasonalised, with_outliers(values, repairs)
             )
             if vintages and vintages[-1].begins_with(own):
                 own = replace(later := vintages.pop(), rows=np.r_[row, later.rows])
@@ -183,20 +188,10 @@ class Adjustment(Saved):
 
     def _flow(self, y: pd.Series) -> pd.Series:
         """What is modelled: for a running total, the amount added in each row."""
-        return y.diff().bfill(limit=1).fillna(0) if self._accumulates else y
-
-    def _latest(
-        self, y: pd.Series, row: int, repairs: list[Repair], effects: Linear
-    ) -> float:
-        """The total to go on from. A large order stays in it, but a typo does not."""
-        before, latest = y.to_numpy()[[row - 1, row]]
-        if self._accumulates and latest > MISREAD * before > 0:
-            for repair in repairs:
-                if repair.row == row and repair.kind == "outlier":
-                    return self._in_own_units(repair, y, effects).now
-        return float(latest)
+        return running_totals.steps(y) if self._accumulates else y
 
     def _in_own_units(self, repair: Repair, y: pd.Series, effects: Linear) -> Repair:
+        """With the effects put back, and as a total if ``y`` is one. A shift stays."""
         if repair.kind == "shift":
             return repair
         was, row = y.iloc[repair.row], repair.row
@@ -232,39 +227,7 @@ def _bounds(y: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.where(least >= 0, 0, -np.inf), np.where(most <= 100, 100, np.inf)
 
 
-def _keeps_falling(total: pd.Series) -> bool:
-    """Whether its falls are part of it. One alone may be a new meter, or a typo."""
-    steps = np.diff(total)
-    falls = -steps[steps < 0]
-    return bool(len(falls) > 1 and falls.sum() > UNDONE * steps[steps > 0].sum())
-
-
 def regression_season(timeline: Timeline) -> int:
     """The longest season that the regression of the effects can have columns for."""
     short = [s for s in timeline.seasons if s != rows_in_year(timeline) or s <= MONTHS]
     return max(short, default=1)
-
-
-def _without(y: pd.Series, effects: Linear) -> pd.Series:
-    """``y`` without the inputs' effects. A closed day borrows an open day's value."""
-    times, plus = (part[: len(y)] for part in effects)
-    if times.all():
-        return pd.Series((y.to_numpy() - plus) / times, y.index)
-    adjusted = (y - plus) / np.where(times > 0, times, np.nan)
-    monthly = len(y) > 1 and (y.index[1] - y.index[0]).days > 27
-    alike = adjusted.groupby(slots(y.index, monthly))  # the same weekday or month
-    filled = alike.ffill().ffill()
-    if np.isnan(filled.iloc[0]):  # the first night takes after the second
-        filled = filled.groupby(y.index.time).bfill()
-    return filled.bfill().fillna(0)
-
-
-def _with_outliers(cleaned: np.ndarray, repairs: list[Repair]) -> np.ndarray:
-    """Put back those that are unusual only for their time, and so are no typos."""
-    if not (outliers := [repair for repair in repairs if repair.kind == "outlier"]):
-        return cleaned
-    values, ends = cleaned.copy(), np.quantile(cleaned, [EXTREME, 1 - EXTREME])
-    low, high = ends + RANGE_MARGIN * np.abs(ends) * [-1, 1]
-    for repair in (repair for repair in outliers if low <= repair.was <= high):
-        values[repair.row] += repair.was - repair.now
-    return values

@@ -119,3 +119,18 @@ def _repaired(
 def _outlier_repairs(was: np.ndarray, now: np.ndarray) -> list[Repair]:
     rows = np.flatnonzero(was != now)
     return [Repair("outlier", int(row), was[row], now[row]) for row in rows]
+
+
+# The usual range of a series: between these quantiles, and this share beyond them.
+EXTREME, RANGE_MARGIN = 0.005, 0.3
+
+
+def with_outliers(cleaned: np.ndarray, repairs: list[Repair]) -> np.ndarray:
+    """Put back the outliers that are odd only for their time, and so are no typos."""
+    if not (outliers := [repair for repair in repairs if repair.kind == "outlier"]):
+        return cleaned
+    values, ends = cleaned.copy(), np.quantile(cleaned, [EXTREME, 1 - EXTREME])
+    low, high = ends + RANGE_MARGIN * np.abs(ends) * [-1, 1]
+    for repair in (repair for repair in outliers if low <= repair.was <= high):
+        values[repair.row] += repair.was - repair.now
+    return values

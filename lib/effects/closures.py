@@ -6,8 +6,39 @@ from scipy import special
 
 from lib.cleaning.measures import SIGNIFICANCE, zero_probability
 from lib.data.calendars.holidays import NAME as HOLIDAYS
+from lib.effects.calendar import CALENDAR
+from lib.effects.columns import often_seen, spacing
 from lib.effects.terms import Column
-from lib.seasons import MONTHS, WEEK, YEAR, day_number
+from lib.seasons import MONTHS, WEEK, YEAR, day_number, occasions
+
+MONTHLY_ABOVE = pd.Timedelta(days=27)  # between rows: just under the shortest month
+
+
+def explain(
+    zero: np.ndarray, inputs: pd.DataFrame
+) -> tuple[dict[Column, float], list[int], tuple[int, ...]]:
+    """The flags, the ``slots`` and the days of the year that mean closed."""
+    dates, found = inputs.index, closers(inputs, zero)
+    is_open, monthly = np.ones(len(zero), bool), is_monthly(dates)
+    for column, value in found.items():
+        is_open &= inputs[column].to_numpy() != value
+    slot = slots(dates, monthly)
+    closed = closed_slots(zero[is_open], slot[is_open])
+    is_open &= ~np.isin(slot, closed)
+    yearly = () if monthly else closed_dates(zero[is_open], dates[is_open])
+    is_open &= ~np.isin(day_number(dates) % YEAR, yearly)
+    flags = inputs
+    if spacing(dates).days == 1:
+        days = {(CALENDAR, n): 1.0 * x for n, x in occasions(dates).items()}
+        flags = pd.DataFrame(dict(inputs) | often_seen(days, dates, is_open), dates)
+    # A rare flag shows only once the closed days are out.
+    found |= closers(flags[is_open], zero[is_open])
+    return found | holiday_closers(inputs[is_open], zero[is_open]), closed, yearly
+
+
+def is_monthly(dates: pd.DatetimeIndex) -> bool:
+    """Whether the rows are a month apart, or more."""
+    return spacing(dates) > MONTHLY_ABOVE
 
 
 def slots(dates: pd.DatetimeIndex, monthly: bool) -> np.ndarray:

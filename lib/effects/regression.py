@@ -1,13 +1,11 @@
-"""A robust regression with autocorrelated errors, and the choice of its columns."""
+"""A robust regression with autocorrelated errors, and its control variables."""
 
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from lib.cleaning.measures import robust_std
 from lib.seasons import TOLERANCE, YEAR, day_number
 
 MAX_LOG_EFFECT = 5  # a factor of about 150, either way, so that exp stays in bounds
@@ -48,104 +46,17 @@ COLLINEAR = 1e-6  # a column this near the span of earlier ones only repeats the
 INPUT_PENALTY, CONTROL_PENALTY = 1e-3, 1e-7
 MIN_T_SQUARED = 3  # a slope is multiplied by max(0, 1 − this / t²)
 FALSE_ALARMS = 0.02  # the chance that any of the columns that are only tried gets in
-MAX_RESIDUAL = 4  # standard deviations, so that one typo cannot let a column in
-MAX_CHOSEN, MAX_AUTOCORRELATION = 40, 0.98
 TINY = 1e-300  # so that a slope of zero does not divide by zero
 
 
-def select(
-    z: np.ndarray,
-    X: np.ndarray,
-    controls: np.ndarray,
-    given: np.ndarray,
-    tests: int = 1,
-) -> tuple[list[int], float]:
-    """The columns of ``X`` that explain ``z``, and the autocorrelation of the rest.
-
-    This is stepwise selection. A column that was ``given`` by the user needs little
-    evidence. The many that are only tried must pass Bonferroni's correction, for
-    at least so many ``tests``.
-    """
-    std = X.std(axis=0)
-    X = (X - X.mean(axis=0)) / np.where(std > TOLERANCE * np.abs(X).max(0), std, np.inf)
-    tame, residuals = _winsorised(z, np.hstack([X[:, given], controls]))
-    rho = residuals[1:] @ residuals[:-1] / (residuals @ residuals + TINY)
-    rho = float(np.clip(rho, 0, MAX_AUTOCORRELATION))
-    rest = _beyond(_whitened(np.c_[z, tame, X], rho), _whitened(controls, rho))
-    tried = np.sum(~given & ((rest[:, 2:] ** 2).sum(axis=0) > COLLINEAR * len(z)))
-    spare, rounding = len(z) - controls.shape[1], TOLERANCE * np.abs(z).max()
-
-    def needed(free: int) -> np.ndarray:
-        strict = special.stdtrit(free, FALSE_ALARMS / 2 / max(tried, tests)) ** 2
-        return np.where(given, MIN_T_SQUARED, strict)
-
-    chosen: list[int] = []
-    left = rest
-    for free in range(spare - 1, MIN_DEGREES_OF_FREEDOM - 1, -1)[:MAX_CHOSEN]:
-        sizes = (left[:, 2:] ** 2).sum(axis=0)
-        sizes[sizes <= COLLINEAR * len(z)] = np.inf
-        gain, robust = (_t_squared(r, left[:, 2:], sizes, free) for r in left.T[:2])
-        passed = np.where(
-            given, np.maximum(gain, robust), np.minimum(gain, robust)
-        ) > needed(free)
-        if not passed.any() or np.abs(left[:, 0]).max() <= rounding:
-            break
-        likelihood = free * np.log1p(gain / free) - needed(
-            free
-        )  # penalised, as the BIC is
-        chosen.append(best := int(np.where(passed, likelihood, -np.inf).argmax()))
-        unit = left[:, 2 + best] / np.sqrt(sizes[best])
-        left = left - np.outer(unit, unit @ left)
-
-    while len(chosen) > 1:  # drop any column that later ones have made needless
-        A = rest[:, 2:][:, chosen]
-        inverse = np.linalg.inv(A.T @ A)
-        slopes = inverse @ (A.T @ rest[:, 0])
-        noise = max(robust_std(rest[:, 0] - A @ slopes), rounding) ** 2
-        least = np.maximum(needed(spare - len(chosen))[chosen] / 2, MIN_T_SQUARED)
-        margins = slopes**2 / np.diag(inverse) - least * noise
-        if margins.min() > 0:
-            break
-        chosen.pop(int(margins.argmin()))
-    return sorted(chosen), rho
-
-
-def _winsorised(z: np.ndarray, A: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """``z`` with its residuals from a robust fit clipped, and those residuals."""
-    weights = np.ones(len(z))
-    for _ in range(HUBER_PASSES + 1):
-        root = np.sqrt(weights)
-        residuals = _beyond(z * root, A * root[:, None]) / root
-        weights = _huber(residuals)
-        if weights.min() > 1 / 2:  # none is far out
-            break
-    limit = MAX_RESIDUAL * robust_std(residuals)
-    clipped = residuals.clip(-limit, limit)
-    return z - residuals + clipped, clipped
-
-
-def _huber(residuals: np.ndarray) -> np.ndarray:
+def huber(residuals: np.ndarray) -> np.ndarray:
     """Weights that fall from 1 for the residuals that are far out."""
     size = np.abs(residuals)
     limit = HUBER_LIMIT * np.median(size) + MIN_HUBER_LIMIT
     return limit / np.maximum(size, limit)
 
 
-def _t_squared(
-    r: np.ndarray, X: np.ndarray, sizes: np.ndarray, free: int
-) -> np.ndarray:
-    """For the slope of ``r`` on each column, whose sums of squares are ``sizes``."""
-    explained = (r @ X) ** 2 / sizes
-    return explained * free / np.maximum(r @ r - explained, TOLERANCE * (r @ r) + TINY)
-
-
-def _beyond(values: np.ndarray, A: np.ndarray) -> np.ndarray:
-    """What least squares on the columns of ``A`` leaves of ``values``."""
-    normal = A.T @ A + CONTROL_PENALTY * np.eye(A.shape[1])
-    return values - A @ np.linalg.solve(normal, A.T @ values)
-
-
-def _whitened(values: np.ndarray, rho: float) -> np.ndarray:
+def whitened(values: np.ndarray, rho: float) -> np.ndarray:
     """The Prais-Winsten transform, after which AR(1) errors are independent."""
     return np.concatenate(
         [np.sqrt(1 - rho**2) * values[:1], values[1:] - rho * values[:-1]]
@@ -221,7 +132,7 @@ def _irls(
     poisson = multiply and y.min() == 0
     target, weights = logged(y) if multiply else y, np.ones(len(y))
     if not poisson:
-        target, A = _whitened(target, rho), _whitened(A, rho)
+        target, A = whitened(target, rho), whitened(A, rho)
     for _ in range(POISSON_PASSES if poisson else HUBER_PASSES):
         weighted = A.T * weights
         inverse = np.linalg.inv(weighted @ A + penalty * weights.mean())
@@ -233,6 +144,6 @@ def _irls(
             mean = np.exp(fitted.clip(lowest, highest))
             target, weights = np.log(mean) + (y - mean) / mean, mean
         else:
-            weights = _huber(target - fitted)
+            weights = huber(target - fitted)
     noise_variance = residuals @ residuals / (len(y) - A.shape[1])
     return coefficients, noise_variance * inverse
