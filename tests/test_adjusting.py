@@ -51,3 +51,16 @@ def test_what_it_cannot_do_is_refused_by_name():
         Adjusted(Persistence(), known=["price"]).fit(y)
     with pytest.raises(InputError, match="No form 'logs'"):
         Adjusted(Persistence(), "logs")
+
+
+@pytest.mark.parametrize("rows", [[37], [20, 55]])
+@pytest.mark.parametrize("slip", [1000, 0.1])
+def test_a_typo_inside_a_running_total_leaves_an_inputs_effect(rows, slip):
+    offer = 1.0 * (np.random.default_rng(1).random(80) < 0.3)
+    offer[-2:] = 0, 1
+    total = np.cumsum(30 * 2**offer * NOISE[:80])
+    data = pd.DataFrame({"y": total, "offer": offer}, DAYS[:80])
+    data.loc[DAYS[rows], "y"] *= slip
+    model = Adjusted(Persistence(), known=["offer"], kind="running-total")
+    ahead = model.fit(data[:-2], horizon=2).predict(data, DAYS[[77]])[0]
+    assert ahead - total[77] == pytest.approx([30, 90], rel=0.05)

@@ -215,3 +215,58 @@ def test_a_peak_on_fixed_dates_is_seldom_taken_for_a_feast_that_moves():
         slopes = Effects.fit(y, ready.inputs, 1, ready.timeline).slopes
         feasts += any(name.startswith(("Eid", "Easter")) for _, name in slopes)
     assert feasts <= 1
+
+
+def step_of(y, x, values):
+    """The fitted change in ``y`` between two ``values`` of its input, ``x``."""
+    inputs = pd.DataFrame({("Plan", ""): np.r_[x, values]}, DAYS[: len(x) + 2])
+    times, plus = Effects.fit(pd.Series(y, DAYS[: len(x)]), inputs).at(inputs)
+    return times[-1] / times[-2], plus[-1] - plus[-2]
+
+
+@pytest.mark.parametrize("rows", [30, 150])
+@pytest.mark.parametrize("slips", [[1000], [-1e6], [1000, 100]])
+@pytest.mark.parametrize("level", [-8, -300])
+def test_a_huge_typo_leaves_an_effect_that_adds(rows, slips, level):
+    random = np.random.default_rng(8)
+    offer = 1.0 * (random.random(rows) < 0.3)
+    y = level + 20 * offer + random.normal(0, 1, rows)
+    y[[11, 23][: len(slips)]] *= slips
+    assert step_of(y, offer, [0, 1]) == pytest.approx((1, 20), rel=0.06)
+
+
+def test_a_huge_typo_leaves_an_effect_on_counts():
+    random = np.random.default_rng(8)
+    offer = 1.0 * (random.random(200) < 0.3)
+    y = 1.0 * random.poisson(2 * 3**offer)
+    y[90] = 4000
+    assert step_of(y, offer, [0, 1]) == pytest.approx((3, 0), rel=0.15)
+
+
+def test_a_huge_typo_leaves_a_bend():
+    random = np.random.default_rng(8)
+    x = random.uniform(0, 20, 150)
+    y = 4 * np.maximum(x - 10, 0) - 9 + random.normal(0, 1, 150)
+    y[40] *= 1000
+    assert step_of(y, x, [2, 8])[1] == pytest.approx(0, abs=2)
+    assert step_of(y, x, [12, 18])[1] == pytest.approx(24, abs=2)
+
+
+@pytest.mark.parametrize("rows", [[31], [31, 72]])
+def test_a_rare_event_with_a_huge_effect_is_no_typo(rows):
+    fair = 1.0 * np.isin(np.arange(100), rows)
+    y = 900 * fair + np.random.default_rng(8).normal(0, 1, 100)
+    assert step_of(y, fair, [0, 1])[1] == pytest.approx(900, rel=0.01)
+
+
+@pytest.mark.parametrize(("size", "least", "most"), [(0.5, 27, 40), (0, 0, 2)])
+def test_four_months_show_a_v_that_is_half_the_size_of_the_noise(size, least, most):
+    bends = 0
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        x = random.normal(12, 6, 120)
+        v = np.abs(x - 12)
+        y = pd.Series(size * v / v.std() + random.normal(size=120), DAYS[:120])
+        effects = Effects.fit(y, pd.DataFrame({("Degrees", ""): x}, y.index))
+        bends += len(effects.responses) == 2  # one on each side
+    assert least <= bends <= most

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lib.cleaning import Repair
+from lib.cleaning.measures import rolling_median
 
 MISREAD = 2  # times the total before, as one row seldom adds as much as all the others
 UNDONE = 0.5  # of a total's rises, that its falls undo if it starts afresh or wanders
@@ -15,8 +16,8 @@ def steps(total: pd.Series) -> pd.Series:
 
 
 def keeps_falling(total: pd.Series) -> bool:
-    """Whether its falls are part of it. One alone may be a new meter, or a typo."""
-    changes = np.diff(total)
+    """Whether its falls are part of it. One alone may be a new meter."""
+    changes = np.diff(rolling_median(total.to_numpy(), 3))  # without lone typos
     falls = -changes[changes < 0]
     return bool(len(falls) > 1 and falls.sum() > UNDONE * changes[changes > 0].sum())
 

@@ -12,6 +12,7 @@ from lib.effects.calendar import Window
 from lib.effects.regression import MAX_LOG_EFFECT
 from lib.effects.responses import Response, responses
 from lib.effects.terms import Column, Term
+from lib.effects.typos import typos
 from lib.saving import Saved
 from lib.seasons import YEAR, day_number
 
@@ -91,9 +92,11 @@ class Effects(Saved):
         # Among rare orders, any kind of day that had a few would stand out.
         if np.count_nonzero(y.to_numpy()[used]) > used.sum() / 2:
             every |= columns.of_calendar(y.index, timeline, used)
+        used[used] = ~typos(y.to_numpy()[used], (x[used] for x in every.values()))
         values, every = y.to_numpy()[used], {n: x[used] for n, x in every.items()}
         names: list[Column] = []
         if every and len(values) and np.ptp(values):
+            own = replace(own, multiply=bool(values.min() >= 0))  # but for the typos
             controls = regression.controls(y.index, season)[used]
             z = regression.logged(values) if own.multiply else values
             names, rho = selection.choose(
