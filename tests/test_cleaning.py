@@ -166,3 +166,66 @@ def test_any_values_come_back_finite_and_every_change_is_named():
         if values.any():
             changed = {row for row in np.flatnonzero(values != y) if row >= moved}
             assert changed <= {r.row for r in repairs}
+
+
+YEARS = {"W": (52, 1), "MS": (12, 12), "D": (365, 7)}  # rows in a year, and the season
+
+
+def years_of(freq, years):
+    """Sales that follow the sun, up to the end of February."""
+    dates = pd.date_range(
+        end="2023-02-28", periods=int(years * YEARS[freq][0]), freq=freq
+    )
+    truth = 400 * (1 - 0.15 * np.cos(dates.day_of_year.to_numpy() / 58))
+    noise = np.random.default_rng(3).normal(1, 0.02, len(dates))
+    return pd.Series(truth * noise, dates)
+
+
+@pytest.mark.parametrize("freq", YEARS)
+@pytest.mark.parametrize("year", [2021, 2022])
+@pytest.mark.parametrize("times", [0.5, 1.9])
+def test_of_two_springs_that_differ_the_calm_one_is_believed(freq, year, times):
+    truth = years_of(freq, 2.4)
+    odd = (truth.index.year == year) & truth.index.month.isin([4, 5])
+    values = clean(truth * np.where(odd, times, 1), YEARS[freq][1])[0]
+    assert values[odd].mean() == pytest.approx(truth[odd].mean(), rel=0.08)
+    assert np.abs(values / truth - 1)[~odd].max() < 0.1
+
+
+@pytest.mark.parametrize("freq", YEARS)
+@pytest.mark.parametrize("sizes", [(1.9, 1.9), (1.6, 2.4), (2.4, 1.6), (0.4, 0.6)])
+def test_a_peak_or_dip_that_both_years_show_stays(freq, sizes):
+    y = years_of(freq, 2.4)
+    spring = y.index.month.isin([4, 5])
+    y *= np.where(spring, np.where(y.index.year == 2021, *sizes), 1)
+    assert found(y, YEARS[freq][1]) == []
+
+
+@pytest.mark.parametrize("freq", ["W", "D"])
+def test_a_peak_that_moves_by_some_weeks_stays(freq):
+    y = years_of(freq, 2.4)
+    y["2021-05-01":"2021-05-21"] *= 1.4
+    y["2022-05-25":"2022-06-14"] *= 1.4
+    assert found(y, YEARS[freq][1]) == []
+
+
+@pytest.mark.parametrize(
+    ("freq", "days"), [("MS", 1), ("W", 7), ("W", 28), ("D", 1), ("D", 28)]
+)
+@pytest.mark.parametrize("years", [2.4, 4.4])
+@pytest.mark.parametrize("power", [0, 1])
+def test_a_peak_that_doubles_each_year_stays(freq, days, years, power):
+    y = years_of(freq, years)
+    peak = (y.index.month == 11) & (y.index.day <= days)
+    y *= 1 + peak * 3 * 2.0 ** (y.index.year.to_numpy() - 2022)
+    values = clean(y, YEARS[freq][1], power)[0]
+    np.testing.assert_array_equal(values[peak][-days:], y[peak][-days:])
+
+
+@pytest.mark.parametrize(("freq", "days"), [("MS", 1), ("W", 7), ("D", 1)])
+def test_a_typo_on_a_yearly_peak_is_no_growth(freq, days):
+    y = years_of(freq, 4.4)
+    peak = (y.index.month == 11) & (y.index.day <= days)
+    y *= 1 + 2 * peak
+    y.iloc[row := np.flatnonzero(peak)[-1]] *= 10
+    assert ("outlier", row) in found(y, YEARS[freq][1])

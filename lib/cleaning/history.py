@@ -11,8 +11,9 @@ from lib.seasons import YEAR, seasonal
 DAILY_BELOW, MONTHLY_BELOW, YEARLY_ABOVE = 2, 45, 200
 # In days, how far a yearly event may move from one year's date to the next's.
 DATE_DRIFT = 8  # as Black Friday does
-EASTER_DRIFT = 35  # which is allowed for in weekly and monthly rows
+EASTER_DRIFT = 35  # which is allowed for in weekly and monthly rows, and in long runs
 RECURRING_SHARE = 0.5  # of an event's size, that another year must show to repeat it
+GROWING_SHARE = 0.3  # enough with other evidence, so that a peak may double each year
 
 LAGS = 3  # rows that a value is imputed from, so that one bad row is outvoted
 CYCLES = 3  # earlier cycles of the season that it is imputed from, likewise
@@ -89,21 +90,32 @@ class History:
         """Whether the rows are days or shorter."""
         return self.days_per_row < DAILY_BELOW
 
-    def recurs_yearly(self, sizes: np.ndarray, row: int) -> bool | None:
+    def recurs_yearly(
+        self,
+        sizes: np.ndarray,
+        row: int,
+        threshold: float = np.inf,
+        drift: int = DATE_DRIFT,
+    ) -> bool | None:
         """Whether ``sizes`` has an event like that at ``row`` a year before or after.
+
+        A yearly event may grow. So a smaller share of it will do, if that is well on
+        the way to the ``threshold`` that tells an event from noise.
 
         It is ``None`` if the history does not reach that date in either year.
         """
         spacing = self.days_per_row
         if spacing > YEARLY_ABOVE:
             return False
-        drift = EASTER_DRIFT if DAILY_BELOW < spacing < MONTHLY_BELOW else DATE_DRIFT
+        if DAILY_BELOW < spacing < MONTHLY_BELOW:
+            drift = EASTER_DRIFT
         from_anniversary = np.abs(np.abs(self.days - self.days[row]) - YEAR)
         if from_anniversary.min() > max(spacing / 2, 1):
             return None
-        size, others = sizes[row], sizes[from_anniversary <= drift]
-        # This is others / size > RECURRING_SHARE, but safe for a size of zero.
-        return bool((others * size > RECURRING_SHARE * size**2).any())
+        size, others = float(sizes[row]), sizes[from_anniversary <= drift]
+        least = max(GROWING_SHARE * abs(size), RECURRING_SHARE * threshold)
+        needed = min(RECURRING_SHARE * abs(size), least)
+        return bool((others * np.sign(size) > needed).any())
 
     def imputed(self, bad: np.ndarray) -> Self:
         """With each ``bad`` row replaced by a forecast from the rows before it."""

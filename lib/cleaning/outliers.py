@@ -92,11 +92,17 @@ def _hampel(history: History, width: int, gross: bool = False) -> np.ndarray:
     found[start:] &= (width == WINDOW) & (ratio[start:] > needed)
 
     # Clear those that come in every cycle, or in another year.
+    events = residuals if history.daily else detrended
     for row in np.flatnonzero(found).tolist():
         cycles = detrended[row % season :: season] * sign[row]
         repeats = len(cycles) > 1 and cycles.min() > RECURRING_SHARE * cycles.max()
-        if (gross and repeats) or _yearly_event(history, detrended, row, ratio[row]):
-            found[row] = False
+        # A peak may grow from year to year, but not by as much as a typo.
+        alike = _ratio(history.y, history.y[row]) < GROSS_RATIO
+        found[row] = not (
+            (gross and repeats)
+            or _yearly_event(history, detrended, row, ratio[row])
+            or history.recurs_yearly(events * alike, row, threshold)
+        )
     return found
 
 
@@ -143,7 +149,7 @@ def _yearly_event(history: History, sizes: np.ndarray, row: int, ratio: float) -
     return ratio < (DECEMBER_PEAK_RATIO if in_december else PEAK_RATIO)
 
 
-def _ratio(y: np.ndarray, expected: np.ndarray) -> np.ndarray:
+def _ratio(y: np.ndarray, expected: np.ndarray | float) -> np.ndarray:
     """The larger over the smaller; infinite unless both are positive."""
     low, high = np.minimum(y, expected), np.maximum(y, expected)
     return np.divide(high, low, out=np.full(len(y), np.inf), where=low > 0)

@@ -48,7 +48,7 @@ def largest_shift(history: History) -> Repair | None:
         return None
     step_by_row = np.zeros(len(level))
     step_by_row[rows], step_by_row[row] = steps, step
-    if history.recurs_yearly(step_by_row, row):
+    if history.recurs_yearly(step_by_row, row, threshold):
         return None
     was, now = unwarp(np.array([old, new]), history.power)
     return Repair("shift", row, _rounded(was, now - was), _rounded(now, now - was))
