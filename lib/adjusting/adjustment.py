@@ -191,7 +191,7 @@ class Adjustment(Saved):
         return running_totals.steps(y) if self._accumulates else y
 
     def _in_own_units(self, repair: Repair, y: pd.Series, effects: Linear) -> Repair:
-        """With the effects put back, and as a total if ``y`` is one. A shift stays."""
+        """Unless it is a shift: with the effects back, and as a total if ``y`` is."""
         if repair.kind == "shift":
             return repair
         was, row = y.iloc[repair.row], repair.row

@@ -1,5 +1,7 @@
 """A passing surge or slump, such as panic buying, that is no yearly event."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import ndimage
 
@@ -23,12 +25,12 @@ MIN_ROWS = 2  # as one alone is an outlier
 FLANKS = 12  # to a year: the rows on each side of a run, that it stands out from
 
 
-def without_episodes(history: History) -> np.ndarray:
-    """The values, with each episode that is over moved back to the usual year."""
+def without_episodes(history: History) -> History:
+    """The same, with each episode that is over moved back to the usual year."""
     spacing, count = history.days_per_row, len(history.y)
     year = round(YEAR / spacing)
     if not 0.9 < spacing < YEARLY_ABOVE or count < MIN_YEARS * year:
-        return history.y
+        return history
     z = history.transformed
     level = history.deseasonalised if history.daily else z
     residuals = _residuals(level - rolling_median(level, year | 1), year, history.daily)
@@ -37,12 +39,12 @@ def without_episodes(history: History) -> np.ndarray:
     paired = np.bincount(places)[places] == 2
     sizes = np.abs(residuals) * (1 + paired)
     if not (far := sizes > SUSPECT * _threshold(sizes, paired, z)).any():
-        return history.y
+        return history
     # An episode drags the trend towards itself, which hides it. So take that again.
     detrended = level - rolling_median(level - far * residuals, year | 1)
     residuals = _residuals(detrended, year, history.daily) * (1 + paired)
     if np.abs(residuals).max() <= (threshold := _threshold(residuals, paired, z)):
-        return history.y
+        return history
 
     y, expected = history.y.copy(), unwarp(z - residuals, history.power)
     for sign in 1, -1:
@@ -59,7 +61,7 @@ def without_episodes(history: History) -> np.ndarray:
             moved = history.recurs_yearly(residuals, peak, drift=EASTER_DRIFT)
             if _is_odd(heights, sign, threshold) and not moved:
                 y[run] = expected[run]
-    return y
+    return replace(history, y=y)
 
 
 def _threshold(residuals: np.ndarray, paired: np.ndarray, z: np.ndarray) -> float:

@@ -1,6 +1,7 @@
 """A series as the checks see it: transformed, deseasonalised, and year against year."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -66,22 +67,22 @@ class History:
     season: int
     max_power: float
 
-    @property
+    @cached_property
     def power(self) -> float:
         return min(self.max_power, highest_power(self.y))
 
-    @property
+    @cached_property
     def transformed(self) -> np.ndarray:
         """The values, with their variance stabilised. The checks call them ``z``."""
         return warp(self.y, self.power)
 
-    @property
+    @cached_property
     def deseasonalised(self) -> np.ndarray:
         """The transformed values, less their seasonal component."""
         z = self.transformed
         return z - seasonal(z, self.season)
 
-    @property
+    @cached_property
     def days_per_row(self) -> float:
         return max(self.days[-1] - self.days[0], 1) / (len(self.y) - 1)
 

@@ -96,13 +96,12 @@ def _hampel(history: History, width: int, gross: bool = False) -> np.ndarray:
     for row in np.flatnonzero(found).tolist():
         cycles = detrended[row % season :: season] * sign[row]
         repeats = len(cycles) > 1 and cycles.min() > RECURRING_SHARE * cycles.max()
-        # A peak may grow from year to year, but not by as much as a typo.
-        alike = _ratio(history.y, history.y[row]) < GROSS_RATIO
-        found[row] = not (
-            (gross and repeats)
-            or _yearly_event(history, detrended, row, ratio[row])
-            or history.recurs_yearly(events * alike, row, threshold)
-        )
+        if (gross and repeats) or _yearly_event(history, detrended, row, ratio[row]):
+            found[row] = False
+        elif history.recurs_yearly(events, row, threshold):
+            # A peak may grow from year to year, but not by as much as a typo.
+            alike = _ratio(history.y, history.y[row]) < GROSS_RATIO
+            found[row] = not history.recurs_yearly(events * alike, row, threshold)
     return found
 
 

@@ -92,7 +92,7 @@ def _repaired(
     if len(values) < MIN_ROWS:
         return values, []
     history = history.imputed(outages(history))
-    history = replace(history, y=without_episodes(history))
+    history = without_episodes(history)
     is_outlier = outliers(history)
     last = np.arange(len(values)) == len(values) - 1
     history = history.imputed(is_outlier & ~last)

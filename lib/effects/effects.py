@@ -92,7 +92,8 @@ class Effects(Saved):
         # Among rare orders, any kind of day that had a few would stand out.
         if np.count_nonzero(y.to_numpy()[used]) > used.sum() / 2:
             every |= columns.of_calendar(y.index, timeline, used)
-        used[used] = ~typos(y.to_numpy()[used], (x[used] for x in every.values()))
+        if every:
+            used[used] = ~typos(y.to_numpy()[used], (x[used] for x in every.values()))
         values, every = y.to_numpy()[used], {n: x[used] for n, x in every.items()}
         names: list[Column] = []
         if every and len(values) and np.ptp(values):
