@@ -1,4 +1,4 @@
-"""Where the data, the exercises and the book's pages are.
+"""Where the data, the exercises, the quizzes and the book's pages are.
 
 In a checkout they lie beside ``lib``; a wheel carries them inside it. The build runs
 this file from ``hatch_build.py``, so it imports only the standard library.
@@ -11,6 +11,7 @@ SOURCES = PACKED if PACKED.is_dir() else Path(__file__).parents[1]
 PATTERNS = [
     *["_config.yml", "_toc.yml", "jupytext.toml", "welcome.*", "LICENSE"],
     *["chapters/**/*", "data/**/*", "docs/**/*", "exercises/**/*"],
+    "quizzes/*.toml",
     *["autograder/setup.sh", "autograder/run_autograder", "autograder/due.txt"],
 ]
 
