@@ -698,4 +698,13 @@ r.claim(
 # - Score several baselines from many origins. The obvious one may not be the best.
 # - Read the errors. A pattern in them is something that a better forecast could use.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("00_look_first")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/00_look_first.py).

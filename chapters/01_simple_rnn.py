@@ -508,4 +508,13 @@ r.exact(".2f", next_wave=np.sin(0.1 * len(signal)))
 #   changes, and compute the skill.
 # - Try a linear model first. It may do all that the network does.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("01_simple_rnn")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/01_simple_rnn.py).

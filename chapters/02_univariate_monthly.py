@@ -472,4 +472,13 @@ plots.paths(close.tail(24), future, title, "S&P 500 (points)", step="Months")
 #   drift.
 # - Measure a recursive forecast at every horizon at which you mean to use it.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("02_univariate_monthly")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/02_univariate_monthly.py).

@@ -446,4 +446,13 @@ r.claim(move_is_small=abs(tomorrow.item() - close.iloc[-1]) < mae["LSTM"])
 # - An input has to earn its place on validation days, against the same model without
 #   it.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("03_multivariate_one_step")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/03_multivariate_one_step.py).

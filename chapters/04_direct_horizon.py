@@ -481,4 +481,13 @@ r.claim(calls_a_crash=ahead["LSTM on levels"].item() < 0.9 * close.iloc[-1])
 # - Look for faults on the validation days. Plot the errors against time and against
 #   the level; a pattern in either is a clue to the cause.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("04_direct_horizon")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/04_direct_horizon.py).

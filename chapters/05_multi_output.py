@@ -461,4 +461,13 @@ r.trained(".2f", future_close=future["LSTM"][0, -1])
 #   you are impressed by it.
 # - Recursion needs a forecast of every input that is not known in advance.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("05_multi_output")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/05_multi_output.py).

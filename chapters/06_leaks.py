@@ -790,4 +790,13 @@ r.claim(all_missed=all(x.outcome == "no leak found" for x in missed.values()))
 # - No detector sees what was done to the data, or decided by you, before the pipeline
 #   began.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("06_leaks")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/06_leaks.py).

@@ -672,4 +672,13 @@ r.claim(
 #   are not enough.
 # - Judge a trading rule against buy and hold, after costs.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("07_walk_forward")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/07_walk_forward.py).

@@ -737,4 +737,13 @@ pd.DataFrame({"Points": last_step}, wrapped.probabilities).T.round().astype(int)
 #   interval.
 # - At horizon $h$, an error can be used only $h$ steps after its origin.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("08_intervals")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/08_intervals.py).

@@ -648,4 +648,13 @@ cells.activity(X[shown], gates, trace["s"][shown], title)
 # - To learn whether a network can use a lag, plant an answer there and see if it is
 #   found. Try a dense network beside it, for which no lag is far.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("09_inside_the_cell")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/09_inside_the_cell.py).

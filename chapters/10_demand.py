@@ -658,4 +658,13 @@ plots.paths(history["y"].tail(48), future, title, units["Bikes"], "Hours")
 # - Before you believe a win, give the rival the same samples, inputs, loss and tuning.
 #   Here one win survived: on electricity, over copying the past.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("10_demand")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/10_demand.py).

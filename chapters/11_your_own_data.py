@@ -602,5 +602,14 @@ r.claim(wetter_fewer=totals["difference"] < -0.05 * totals["saved plan"])
 # If the answer to the book's question is "no, it does not beat the baseline", you still
 # have a forecast that you can defend, the baseline's, and you know how good it is.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("11_your_own_data")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/11_your_own_data.py), which end with a forecaster
 # of your own, graded on series that it has never seen.

@@ -500,4 +500,13 @@ r.claim(
 # - Hundreds of series at one origin show which model won in that period. It takes
 #   several origins to show that the gain lasts.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("12_many_series")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/12_many_series.py).

@@ -735,4 +735,13 @@ r.claim(experiment_recovers=abs(answer - 0.2) < 0.04)
 # - A what-if repeats how inputs and outcomes went together in the past. To learn what a
 #   decision causes, make some decisions at random.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("13_inputs_and_trees")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/13_inputs_and_trees.py).

@@ -577,4 +577,13 @@ r.claim(
 #   Theta did.
 # - On a task with a state, the GRU won, even with a tenth of the data.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("14_architectures")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/14_architectures.py).

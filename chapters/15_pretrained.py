@@ -646,4 +646,13 @@ r.margin(".0f", least_covered=coverage.min(), most_covered=coverage.max())
 # - Read the list of training data before you trust a backtest. Test on outcomes that
 #   are newer than the weights, if you can.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("15_pretrained")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/15_pretrained.py).

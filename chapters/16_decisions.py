@@ -620,4 +620,13 @@ r.claim(autumn_low=service["2011-10":].min() < aim - 5 < service[:"2011-08"].mea
 # - To make parts and totals agree, move each forecast by its share of the uncertainty.
 # - Watch the bias and the service level, and find the cause before you refit.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("16_decisions")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/16_decisions.py).

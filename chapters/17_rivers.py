@@ -717,4 +717,13 @@ r.claim(
 # - With a loss at every step, a bidirectional layer reads the answer.
 # - A score with the true weather is better than any that you will get in practice.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("17_rivers")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/17_rivers.py).

@@ -649,4 +649,13 @@ r.claim(
 # - An embedding can memorise. Validate it like any other input.
 # - If you will only ever ask one question, a quantile network is simpler.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("18_sample_paths")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/18_sample_paths.py).

@@ -585,4 +585,13 @@ r.claim(
 # - AICc cannot compare models with different differences or transformations.
 # - On quarterly series like these, the mean of ETS and ARIMA is a strong baseline.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("19_smoothing")
+
+# %% [markdown]
 # Now try [the exercises](../exercises/19_smoothing.py).

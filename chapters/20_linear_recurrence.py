@@ -576,6 +576,15 @@ r.claim(no_gain=tuning.outcome == "no evidence" and tuning.skill < 0)
 #   that may not be clean.
 # - Fine-tune gently, and test the result against the model that you started with.
 #
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("20_linear_recurrence")
+
+# %% [markdown]
 # ## The end of the course
 #
 # We began with a forecast that looked good on a chart, and asked whether it beat the

@@ -169,5 +169,15 @@ r.claim(wins=errors.idxmin() == "GRU")
 #
 # The other half is knowing when to expect a win. A share price also comes day by day,
 # and far more people have tried this idea on it. Why does it fail there? [Chapter
-# 2](02_univariate_monthly.py) has the answer. To get there, start at [chapter
-# 0](00_look_first.py).
+# 2](02_univariate_monthly.py) has the answer.
+#
+# ## Quiz
+
+# %% jupyter={"source_hidden": true} tags=["remove-input"]
+# Run this cell to see the quiz. It needs none of the others.
+from lib.course.quizzes.showing import show_quiz
+
+show_quiz("a_first_win")
+
+# %% [markdown]
+# Now start the course, at [chapter 0](00_look_first.py).

@@ -2,6 +2,6 @@
 
 ``cli`` is the ``course`` command, and each of its jobs has a folder: ``book``,
 ``exercises``, ``grading``, ``forecast`` and ``workspace``. Chapters themselves use
-``results`` and ``interactive``. ``layout`` says where things are in a copy, and
-``stopping`` how a command ends early.
+``results``, ``interactive`` and ``quizzes``. ``layout`` says where things are in a
+copy, and ``stopping`` how a command ends early.
 """

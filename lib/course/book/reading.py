@@ -7,6 +7,7 @@ from docutils import nodes
 from sphinx import addnodes
 
 MARKUP = re.compile(r"<(script|style)\b.*?</\1>|<[^>]*>", re.S)
+UNREAD = "unread"  # the class of raw HTML that a search must not quote, such as a quiz
 
 
 def words(node: nodes.Node) -> str:
@@ -20,7 +21,8 @@ def _text(node: nodes.Node) -> str:
     if isinstance(node, addnodes.desc_parameterlist):  # whose punctuation is not text
         return f"({', '.join(map(words, node.children))})"
     if isinstance(node, nodes.raw):
-        return html.unescape(MARKUP.sub(" ", node.astext()))
+        source = "" if UNREAD in node["classes"] else node.astext()
+        return html.unescape(MARKUP.sub(" ", source))
     if isinstance(node, nodes.image):
         return f" {node.get('alt', '')} "
     if isinstance(node, nodes.math | nodes.math_block):

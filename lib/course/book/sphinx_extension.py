@@ -10,7 +10,7 @@ from PIL import Image
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from lib.course.book import colab, downloads, pages, runs
+from lib.course.book import colab, downloads, pages, quiz, runs
 from lib.course.exercises import master, notebooks
 from lib.course.layout import is_chapter
 
@@ -44,7 +44,8 @@ def _substitute_page(app: Sphinx, name: str, source: list[str]) -> None:
         return
     if is_chapter(path):
         run = runs.current(path)
-        page = offered = pages.chapter_page(run) if run else pages.unrun_page(path)
+        chapter = pages.chapter_page(run) if run else pages.unrun_page(path)
+        page, offered = quiz.with_quiz(chapter, Path(app.srcdir))
     else:  # from the master, so that a learner's answers never reach the book
         exercises = master.load(path.stem)
         page, offered = notebooks.page(exercises), notebooks.blank(exercises)

@@ -1,4 +1,4 @@
-"""Put the site's pages in a book's order, with hints and solutions at the back."""
+"""Put the site's pages in a book's order, with all the answers at the back."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +10,7 @@ from lib.course.book.pdf import articles
 from lib.course.book.pdf.articles import Article
 
 FRONT_PAGE = "welcome.html"
+FOLIO = '<span class="folio"></span>'  # book.js writes the page number in
 TEMPLATES = Environment(
     loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
 )
@@ -70,6 +71,12 @@ def assemble(html: Path) -> Manuscript:
         for article in chapter.articles
         if article.name.startswith("exercises/")
     ]
+    quizzes = [
+        (article, answers)
+        for chapter in chapters
+        for article in chapter.articles
+        for answers in _take_answers(article)
+    ]
     entries = {caption: [c.entry for c in part] for caption, part in parts.items()}
     if exercises:
         entries["Help with the exercises"] = [
@@ -80,6 +87,8 @@ def assemble(html: Path) -> Manuscript:
             )
             for kind in ["hints", "solutions"]
         ]
+    if quizzes:
+        entries["Help with the quizzes"] = [Entry("Answers to the quizzes", "answers")]
     page = TEMPLATES.get_template("book.html").render(
         title=title,
         subtitle=[line.extract().get_text() for line in subtitle],
@@ -87,6 +96,7 @@ def assemble(html: Path) -> Manuscript:
         entries=entries,
         parts=parts,
         exercises=exercises,
+        quizzes=quizzes,
     )
     bookmarks = [Entry("Contents", "contents"), *entries.pop("")]
     bookmarks += [Entry(name, part[0].id, part) for name, part in entries.items()]
@@ -112,6 +122,16 @@ def _entry(article: Article) -> Entry:
         for section in article.sections
     ]
     return Entry(article.title, article.id, sections)
+
+
+def _take_answers(article: Article) -> list[Tag]:
+    """Remove the answers to its quiz, if it has one, and say where they will be."""
+    for quiz in article.body.select(".quiz"):
+        quiz["id"] = f"{article.id}-quiz"
+        link = f'<a href="#{article.id}-answers">Answers: page {FOLIO}</a>'
+        line = BeautifulSoup(f'<p class="pointer">{link}</p>', "html.parser")
+        quiz.select(".quiz-question")[-1].append(line)
+    return [answers.extract() for answers in article.body.select(".quiz-answers")]
 
 
 def _take_help(article: Article) -> list[Exercise]:
