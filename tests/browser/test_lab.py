@@ -9,11 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 
+import nbformat
 import psutil
 import pytest
 from playwright.sync_api import expect
 
+from lib.course.book import quiz, runs
 from lib.course.exercises import master, notebooks
+from lib.course.quizzes.quizzes import load
 
 NAME = "01_simple_rnn"
 ROOT = Path(__file__).parents[2]
@@ -158,6 +161,28 @@ def test_prose_marks_a_failed_claim_and_what_a_stopped_run_left(lab, course):
     expect(marks).to_have_text(["⚠ [NOT TRUE OF THIS RUN]"])
     expect(marks).to_have_css("background-color", "rgb(179, 38, 30)")
     expect(sentence).to_contain_text("A share is 6, which", **SEEN)
+
+
+@pytest.mark.parametrize("name", ["a_first_win.py", "download.ipynb"])
+def test_a_quiz_is_answered_by_keyboard_without_running_the_chapter(lab, course, name):
+    _, download = quiz.with_quiz(runs.read(ROOT / "chapters/a_first_win.py"), ROOT)
+    nbformat.write(download, course / "chapters" / "download.ipynb")  # not trusted
+    lab.reload()
+    open_notebook(lab, name)
+    if name.endswith(".py"):
+        lab.locator(".jp-CodeCell .jp-InputPrompt:visible").last.click()
+        lab.keyboard.press("ControlOrMeta+Enter")
+    shown = lab.locator(".quiz")
+    expect(shown.locator("img")).to_have_js_property("naturalHeight", 390)
+    expect(shown.locator("details p:visible")).to_have_count(0)
+
+    wrong, right = load("a_first_win", ROOT)[0].choices[:2]
+    shown.locator("summary").first.focus()
+    for key in ["Enter", "Tab", "Space"]:
+        lab.keyboard.press(key)
+    expect(shown.locator("details p:visible")).to_have_text(
+        [f"Wrong. {wrong.why}", f"Right. {right.why}"]
+    )
 
 
 def test_a_learner_is_corrected_takes_a_hint_and_gets_the_points(lab, course):

@@ -76,7 +76,12 @@ def test_load_init_and_grade_work_outside_the_checkout(site, tmp_path):
     code = "from lib.data.datasets.market import *; load('apple'); print(BUNDLED)"
     assert Path(python(code).strip()).is_relative_to(site)
 
+    code = "from lib.course.quizzes.showing import *; print(quiz(load('a_first_win')))"
+    assert "<details" in python(code)
+
     python(COURSE, "init", "mine")
+    for quiz in ROOT.glob("quizzes/*"):
+        assert (tmp_path / "mine/quizzes" / quiz.name).read_bytes() == quiz.read_bytes()
     assert licences(tmp_path / "mine") == licences(ROOT)
     notebook = tmp_path / "mine/exercises/01_simple_rnn.py"
     exercise = master.load(notebook.stem).exercise(1)
