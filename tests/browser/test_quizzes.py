@@ -133,7 +133,7 @@ def check_paper(sheets):
 @pytest.fixture
 def chromium(browser):
     if browser.browser_type.name != "chromium":
-        pytest.skip("Playwright gives Firefox the wrong size of paper")
+        pytest.skip("the tests of paper are for Chromium")
     return browser
 
 
