@@ -259,8 +259,8 @@ def test_a_rare_event_with_a_huge_effect_is_no_typo(rows):
     assert step_of(y, fair, [0, 1])[1] == pytest.approx(900, rel=0.01)
 
 
-@pytest.mark.parametrize(("size", "least", "most"), [(0.5, 27, 40), (0, 0, 2)])
-def test_four_months_show_a_v_that_is_half_the_size_of_the_noise(size, least, most):
+@pytest.mark.parametrize(("size", "least", "most"), [(1, 36, 40), (0, 0, 2)])
+def test_four_months_show_a_v_that_is_as_large_as_the_noise(size, least, most):
     bends = 0
     for seed in range(40):
         random = np.random.default_rng(seed)

@@ -10,9 +10,8 @@ from scipy.signal import lfilter
 from lib.saving import Saved
 
 Column = tuple[str, str]  # an input, and which of its flags if it has several
-Shape = Literal["linear", "log", "above", "below", "V", "lag", "adstock"]
 
-HINGES: tuple[Shape, ...] = "above", "below", "V"
+HINGES = "above", "below"
 LAGS = 1, 2, 3  # rows
 HALF_LIVES = 1, 3, 10, 30  # rows, of an effect that builds up and fades
 ROWS_PER_LAG = 20  # of history, for each row of a lag or a half-life that is tried
@@ -25,10 +24,9 @@ SMALLEST_SHARE = 0.1  # of the least value seen, that a later one counts as in l
 class Term(Saved):
     """A function of one input, which reads no later row.
 
-    ``above`` and ``below`` are hinges at the knot ``at``, so an effect can bend. ``V``
-    is the distance from that knot, for heating and cooling, which neither hinge matches
-    by itself. ``lag`` is the input ``at`` rows before. ``adstock`` is its exponential
-    mean with a half-life of ``at`` rows. ``log`` takes no value below ``at``.
+    ``above`` and ``below`` are hinges at the knot ``at``, so an effect can bend.
+    ``lag`` is the input ``at`` rows before. ``adstock`` is its exponential mean with a
+    half-life of ``at`` rows. ``log`` takes no value below ``at``.
 
     Examples
     --------
@@ -37,7 +35,7 @@ class Term(Saved):
     """
 
     column: Column
-    shape: Shape = "linear"
+    shape: Literal["linear", "log", "above", "below", "lag", "adstock"] = "linear"
     at: float = 0
 
     @property
@@ -58,8 +56,6 @@ class Term(Saved):
                 return np.maximum(x - self.at, 0)
             case "below":
                 return np.minimum(x - self.at, 0)
-            case "V":
-                return np.abs(x - self.at)
             case "lag":
                 return x[np.maximum(np.arange(len(x)) - int(self.at), 0)]
             case "adstock":
@@ -79,7 +75,7 @@ def shapes(column: Column, x: np.ndarray) -> list[Term]:
         terms.append(Term(column, "log", float(SMALLEST_SHARE * x.min())))
     for knot in np.unique(np.quantile(x, KNOTS)).tolist():
         if min(np.sum(x < knot), np.sum(x > knot)) >= ROWS_PER_BEND:
-            terms += [Term(column, shape, knot) for shape in HINGES]
+            terms += [Term(column, "above", knot), Term(column, "below", knot)]
     return terms
 
 
