@@ -50,6 +50,7 @@ ORDER = [
     "retired",
     "plots",
     "study",
+    "challenge",
     "course",
 ]
 DATA_ORDER = ["limits", "datasets", "yahoo", "calendars", "preparing", "reading"]
