@@ -79,6 +79,12 @@ parts:
       - file: chapters/20_linear_recurrence
         sections:
           - file: exercises/20_linear_recurrence
+      - file: chapters/the_challenge
+        sections:
+          - file: challenges/soil
+          - file: challenges/traffic
+          - file: challenges/parking
+          - file: challenges/oil
   - caption: Reference
     chapters:
       - file: docs/glossary

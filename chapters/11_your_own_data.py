@@ -589,7 +589,7 @@ r.claim(wetter_fewer=totals["difference"] < -0.05 * totals["saved plan"])
 #
 # 1. **Is the data what I think it is?** Check the last date and value, the units and
 # the gaps, and draw it.
-# 2. **What was kept out of the fit,** and do I agree?
+# 2. **What was set aside,** and do I agree?
 # 3. **What does the decision depend on?** Score those steps, and give a total its own
 # interval.
 # 4. **Was every input known at the origin?** Ask when each was published, and whether

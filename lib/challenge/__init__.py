@@ -4,7 +4,7 @@ Examples
 --------
 >>> from lib.baselines import Persistence
 >>> result = score(load("oil"), Persistence())
->>> result.ladder.loc["Naive", "verdict"]
+>>> result.ladder.loc["Naive", "you are"]
 'draw'
 """
 

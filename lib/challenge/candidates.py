@@ -98,7 +98,7 @@ def networks(problem: Problem) -> Candidates:
 
 
 def is_aligned(problem: Problem) -> bool:
-    """Whether every origin is at one point of a season, so a model can train for that."""
+    """Whether all origins are at one point of a season, which can be trained for."""
     return bool(problem.seasons) and not problem.every % min(problem.seasons)
 
 
@@ -131,7 +131,7 @@ def _framings(problem: Problem) -> dict[str, dict[str, Any]]:
 
 
 def _known(problem: Problem) -> list[str]:
-    """The inputs, and those cycles of the calendar that the history goes round twice."""
+    """The inputs, and each cycle of the calendar that the history covers twice."""
     dates = problem.history.index.unique().sort_values()
     step, span = pd.Timedelta(np.median(np.diff(dates))), dates[-1] - dates[0]
     cycles = {"day": step < DAY, "week": step <= DAY, "year": step < YEAR < span / 2}
@@ -140,5 +140,5 @@ def _known(problem: Problem) -> list[str]:
 
 
 def _suits_lags(problem: Problem) -> bool:
-    """Chapter 17's rivals learn from one series, and from every origin and step of it."""
+    """Chapter 17's rivals learn from one series, at every origin and step."""
     return not problem.is_panel and rows(problem) * problem.horizon <= MOST_SAMPLES

@@ -30,6 +30,12 @@ def means(losses: pd.DataFrame) -> pd.Series:
     return losses.drop(columns=KEYS).mean().sort_values(kind="stable")
 
 
+def decimals(means: pd.Series) -> int:
+    """How many to print, for a typical one to have four figures."""
+    size = np.nan_to_num(means.astype(float).median()) or 1
+    return max(0, 3 - int(np.floor(np.log10(size))))
+
+
 def names(problem: Problem) -> tuple[str, str]:
     """What the means of the absolute and the pinball losses are called."""
     if problem.is_panel:

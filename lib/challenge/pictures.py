@@ -9,9 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from lib import plots
 from lib.challenge import losses
-from lib.challenge.problem import Problem
+from lib.challenge.problem import Problem, when
 from lib.challenge.walking import ENTRY, LEVEL
-from lib.checks import label
 from lib.evaluation.table import bounds
 from lib.plots.style import BASELINES
 
@@ -34,8 +33,8 @@ def _rungs(ax: Axes, ladder: pd.DataFrame) -> None:
     ax.hlines(heights, ends["low"], ends["high"], color=RUNG, linewidth=2.5, alpha=0.5)
     ax.axvline(means[ENTRY], color=OWN, linestyle="--")
     for height, (name, mean) in enumerate(means.items()):
-        style = {"color": OWN, "marker": "D"} if name == ENTRY else {"color": RUNG}
-        ax.scatter(mean, height, zorder=3, **style)
+        colour, marker = (OWN, "D") if name == ENTRY else (RUNG, "o")
+        ax.scatter(mean, height, color=colour, marker=marker, zorder=3)
     left, right = ax.get_xlim()
     room = np.ptp(means) + MARGIN * means.max()
     ax.set_xlim(max(left, means.min() - room, 0), min(right, means.max() + room))
@@ -58,18 +57,20 @@ def errors(
     ahead = steps[shown.index]
     worst.plot(ahead, shown["y"], ".-", color=plots.ACTUAL, label="Actual")
     for name, colour, line in (rung, RUNG, "--"), (ENTRY, OWN, "-"):
-        style = {"color": colour, "linestyle": line}
-        by_step.plot(errors[name].groupby(steps).mean(), marker=".", **style)
-        by_origin.plot(errors[name].groupby(errors["cutoff"]).mean(), **style)
-        worst.plot(ahead, shown[name], label=name, **style)
-    if (ends := bounds(ENTRY, LEVEL))[0] in table:
-        band = {"color": OWN, "alpha": 0.2, "label": f"Your {LEVEL}% interval"}
-        worst.fill_between(ahead, *(shown[end] for end in ends), linewidth=0, **band)
+        by_step.plot(errors[name].groupby(steps).mean(), line, color=colour, marker=".")
+        by_origin.plot(
+            errors[name].groupby(errors["cutoff"]).mean(), line, color=colour
+        )
+        worst.plot(ahead, shown[name], line, color=colour, label=name)
+    if bounds(ENTRY, LEVEL)[0] in table:
+        low, high = (shown[end] for end in bounds(ENTRY, LEVEL))
+        key = f"Your {LEVEL}% interval"
+        worst.fill_between(ahead, low, high, color=OWN, alpha=0.2, lw=0, label=key)
     measure, whose = losses.names(problem)[0], f"{series}, " * problem.is_panel
     by_step.set(title="By step", xlabel="Step", ylabel=measure, ylim=(0, None))
     by_origin.set(title="By origin", ylabel=measure, ylim=(0, None))
     worst.set_title(
-        f"Your worst forecast: {whose}from {label(origin)}", parse_math=False
+        f"Your worst forecast: {whose}from {when(origin)}", parse_math=False
     )
     worst.set_ylabel(problem.unit, parse_math=False, wrap=True)
     worst.set_xlabel("Step")

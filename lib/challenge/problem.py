@@ -88,7 +88,10 @@ class Problem:
     def history(self) -> pd.DataFrame:
         """The rows before the practice period, just as an entry's ``fit`` gets them."""
         rows = self._filled
-        return rows[rows.index < self.practice].copy()
+        return rows[rows.index < self.start("practice")].copy()
+
+    def start(self, period: Period) -> pd.Timestamp:
+        return pd.Timestamp(getattr(self, period))
 
     def origins(self, period: Period) -> pd.DatetimeIndex:
         """Those whose whole horizon lies in the period."""
@@ -132,9 +135,20 @@ class Problem:
         """For each series, the scale of MASE. One that never moved gets 1."""
         season, scales = min(self.seasons, default=1), {}
         for name, rows in self._frames.items():
-            y = rows["y"][rows.index < self.practice]
+            y = rows["y"][rows.index < self.start("practice")]
             scales[name] = np.nan_to_num(y.diff(season).abs().mean()) or 1.0
         return pd.Series(scales)
+
+
+def when(date: pd.Timestamp) -> str:
+    """A date for a sentence.
+
+    Examples
+    --------
+    >>> when(pd.Timestamp("2024-03-01")), when(pd.Timestamp("2024-03-01 18:00"))
+    ('1 Mar 2024', '1 Mar 2024 at 18:00')
+    """
+    return f"{date.day} {date:%b %Y at %H:%M}".removesuffix(" at 00:00")
 
 
 def store(table: pd.DataFrame, path: Path) -> None:

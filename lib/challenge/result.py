@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from lib.challenge import losses, pictures
-from lib.challenge.problem import Period, Problem
+from lib.challenge.problem import Period, Problem, when
 from lib.challenge.walking import ENTRY, LEVEL
-from lib.checks import counted, label
+from lib.checks import counted
 from lib.evaluation import verdict
 from lib.evaluation.intervals import inside
 from lib.evaluation.table import bounds
@@ -50,7 +50,7 @@ class Result:
 
     @cached_property
     def ladder(self) -> pd.DataFrame:
-        """The least error first, with the entry's skill over each rung and a verdict."""
+        """The least error first, with the entry's skill and verdict on each rung."""
         return _ranked(self.errors, losses.names(self.problem)[0])
 
     @cached_property
@@ -106,9 +106,9 @@ class Result:
     def _scored(self) -> str:
         dates = self.table["ds"]
         text = (
-            f"It forecast {label(dates.min())} to {label(dates.max())} from "
+            f"It forecast {when(dates.min())} to {when(dates.max())} from "
             f"{counted(self.table['cutoff'].nunique(), 'origin')}, in "
-            f"{self.seconds:.0f} s of the {self.problem.seconds:g} allowed."
+            f"{self.seconds:.1f} s of the {self.problem.seconds:g} allowed."
         )
         if self.looks > 1:
             text += (
@@ -124,7 +124,7 @@ class Result:
             return "It made no error at all."
         by_origin = own.groupby(self.errors["cutoff"]).sum().sort_values()[::-1]
         count = max(1, round(WORST * len(by_origin)))
-        worst = listed([label(date) for date in by_origin.index[: min(count, FEW)]])
+        worst = listed([when(date) for date in by_origin.index[: min(count, FEW)]])
         miss = self.table[ENTRY] - self.table["y"]
         lines = [
             f"The worst {count:,} of its {len(by_origin):,} origins had "
@@ -153,7 +153,7 @@ def _ranked(table: pd.DataFrame, measure: str) -> pd.DataFrame:
     for rung in means.index.drop(ENTRY):
         found = verdict(table, ENTRY, [rung], losses=True)
         rows[rung] = found.skill, found.low, found.high, outcome(found)
-    columns = ["your skill %", "low", "high", "verdict"]
+    columns = ["your skill %", "low", "high", "you are"]
     return means.to_frame(measure).join(
         pd.DataFrame.from_dict(rows, "index", columns=columns)
     )
@@ -163,15 +163,14 @@ def _verdicts(ladder: pd.DataFrame) -> str:
     clauses = [
         f"It {words} {listed(names)}."
         for name, words in OUTCOMES.items()
-        if (names := [*ladder.index[ladder["verdict"] == name]])
+        if (names := [*ladder.index[ladder["you are"] == name]])
     ]
     return " ".join(clauses)
 
 
 def _printed(ladder: pd.DataFrame) -> str:
     """With four figures for the losses, and blanks in the entry's own row."""
-    size = ladder.iloc[:, 0].median() or 1
-    places = max(0, 3 - int(np.floor(np.log10(size))))
+    places = losses.decimals(ladder.iloc[:, 0])
     shown = ladder.replace([np.inf, -np.inf], np.nan)
     formats = dict.fromkeys(shown.columns[1:4], "{:z.1f}".format)
     formats[shown.columns[0]] = f"{{:,.{places}f}}".format

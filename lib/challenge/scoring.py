@@ -18,7 +18,7 @@ MARKING: ContextVar[Problem] = ContextVar("MARKING")
 
 
 def load(name: str | Path) -> Problem:
-    """``soil``, ``traffic``, ``parking``, ``oil``, or the folder of a teacher's problem."""
+    """``soil``, ``traffic``, ``parking``, ``oil``, or a problem's folder."""
     return MARKING.get(None) or Problem.read(
         BUNDLED / name if name in NAMES else Path(name)
     )

@@ -99,7 +99,7 @@ class _Clock:
 
 @dataclass
 class _Walker(Forecaster):
-    """An entry, as a model for ``backtest``. The future is cut off here, and only here."""
+    """An entry as a model for a backtest. This is where the future is cut off."""
 
     entry: Entry
     is_panel: bool

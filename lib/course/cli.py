@@ -8,12 +8,13 @@ from datetime import datetime
 from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated, Literal, cast
+from typing import Annotated, cast
 
 import typer
 from typer.core import TyperGroup
 
-from lib.course import stopping
+from lib.course import flags, stopping
+from lib.course.challenge.cli import app as challenge_app
 from lib.course.layout import Course
 from lib.errors import InputError
 from lib.options import FLAGS
@@ -25,63 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-DateOption = Annotated[
-    str | None,
-    typer.Option(
-        "--date", metavar="COL", help="The dates: a name, or a number from 1."
-    ),
-]
-ColumnOption = Annotated[
-    str | None,
-    typer.Option(
-        "--column", metavar="COL", help="The target. Default: the (adjusted) close."
-    ),
-]
-OrderOption = Annotated[
-    str | None,
-    typer.Option(
-        "--order", metavar="ORDER", help="day-first, month-first or year-first."
-    ),
-]
-DecimalOption = Annotated[
-    str | None,
-    typer.Option("--decimal", metavar="MARK", help="The decimal mark: point or comma."),
-]
-SheetOption = Annotated[
-    str | None, typer.Option("--sheet", metavar="NAME", help="The sheet of a workbook.")
-]
-EncodingOption = Annotated[
-    str | None, typer.Option("--encoding", metavar="NAME", help="Such as cp1251.")
-]
-KindOption = Annotated[
-    Literal["flow", "level", "average", "running-total", "price"] | None,
-    typer.Option(
-        "--kind", metavar="KIND", help="flow, level, average, running-total or price."
-    ),
-]
-ExchangeOption = Annotated[
-    str | None,
-    typer.Option(
-        "--exchange", metavar="CODE", help="Follow its sessions, such as XNYS or XLON."
-    ),
-]
-AllowJumpsOption = Annotated[
-    bool, typer.Option("--allow-jumps", help="Accept a move that looks like a split.")
-]
-IdOption = Annotated[
-    list[str] | None,
-    typer.Option("--id", metavar="COLS", help="The columns that tell series apart."),
-]
-InputsOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--inputs", metavar="COLS", help="The planned columns to use, or none."
-    ),
-]
-SumOption = Annotated[
-    str | None,
-    typer.Option("--sum", metavar="PERIOD", help="Add up sales by day, week or month."),
-]
+app.add_typer(challenge_app, name="challenge")
 
 
 @app.callback()
@@ -185,19 +130,19 @@ def fetch(
 @app.command()
 def inspect(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(help="A CSV, TSV, xlsx, xls or ods file.")],
-    date: DateOption = None,
-    column: ColumnOption = None,
-    order: OrderOption = None,
-    decimal: DecimalOption = None,
-    sheet: SheetOption = None,
-    encoding: EncodingOption = None,
-    exchange: ExchangeOption = None,
-    allow_jumps: AllowJumpsOption = False,
-    ids: IdOption = None,
-    inputs: InputsOption = None,
-    sum_by: SumOption = None,
-    kind: KindOption = None,
+    file: flags.FileArgument,
+    date: flags.DateOption = None,
+    column: flags.ColumnOption = None,
+    order: flags.OrderOption = None,
+    decimal: flags.DecimalOption = None,
+    sheet: flags.SheetOption = None,
+    encoding: flags.EncodingOption = None,
+    exchange: flags.ExchangeOption = None,
+    allow_jumps: flags.AllowJumpsOption = False,
+    ids: flags.IdOption = None,
+    inputs: flags.InputsOption = None,
+    sum_by: flags.SumOption = None,
+    kind: flags.KindOption = None,
     csv: Annotated[
         bool, typer.Option("--csv", help="Print the date and the target, unchecked.")
     ] = False,
@@ -240,7 +185,7 @@ def inspect(
 
 @app.command()
 def forecast(
-    file: Annotated[Path, typer.Argument(help="A CSV, TSV, xlsx, xls or ods file.")],
+    file: flags.FileArgument,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to put the results.")],
     horizon: Annotated[
         int | None, typer.Option(metavar="H", help="How many steps ahead.")
@@ -252,14 +197,11 @@ def forecast(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace an earlier run in --out.")
     ] = False,
-    ids: IdOption = None,
-    inputs: InputsOption = None,
-    sum_by: SumOption = None,
-    kind: KindOption = None,
-    country: Annotated[
-        str | None,
-        typer.Option(metavar="CODE", help="Add its public holidays: US, DE-BY."),
-    ] = None,
+    ids: flags.IdOption = None,
+    inputs: flags.InputsOption = None,
+    sum_by: flags.SumOption = None,
+    kind: flags.KindOption = None,
+    country: flags.CountryOption = None,
     levels: Annotated[
         list[str] | None,
         typer.Option(
@@ -280,14 +222,14 @@ def forecast(
         Path | None,
         typer.Option(metavar="DIR", help="Add Chronos-2, from its files in DIR."),
     ] = None,
-    date: DateOption = None,
-    column: ColumnOption = None,
-    order: OrderOption = None,
-    decimal: DecimalOption = None,
-    sheet: SheetOption = None,
-    encoding: EncodingOption = None,
-    exchange: ExchangeOption = None,
-    allow_jumps: AllowJumpsOption = False,
+    date: flags.DateOption = None,
+    column: flags.ColumnOption = None,
+    order: flags.OrderOption = None,
+    decimal: flags.DecimalOption = None,
+    sheet: flags.SheetOption = None,
+    encoding: flags.EncodingOption = None,
+    exchange: flags.ExchangeOption = None,
+    allow_jumps: flags.AllowJumpsOption = False,
 ) -> None:
     """Backtest and combine models on a file's series, forecast, and write a report."""
     from lib.course.forecast import options, run_folder
@@ -374,31 +316,44 @@ def grade(
         list[str] | None,
         typer.Option(metavar="NUMBERS", help="Those that are due, such as 1,2."),
     ] = None,
-    timeout: Annotated[
-        float, typer.Option(min=1, help="Seconds of computing for each statement.")
-    ] = 60,
-    memory: Annotated[
-        int, typer.Option(min=1000, help="Megabytes for each submission.")
-    ] = 2000,
+    challenge: Annotated[
+        str | None,
+        typer.Option(metavar="PROBLEM", help="Rank entries: a name, or a keep folder."),
+    ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The leaderboard's page.")
+    ] = None,
+    timeout: flags.TimeoutOption = 60,
+    memory: flags.MemoryOption = 2000,
     jobs: Annotated[int, typer.Option(min=1, help="How many to mark at once.")] = 2,
 ) -> None:
-    """Mark exercise notebooks. This runs the students' code and is no sandbox."""
+    """Mark exercises, or rank entries. This runs students' code and is no sandbox."""
     from lib.course.grading import command, gradebook, supervisor
 
-    outputs = gradebook.Outputs(csv, json, feedback)
     limits = supervisor.Limits(timeout, memory)
-    command.grade(paths, student, notebook or [], outputs, limits, jobs)
+    if not challenge:
+        if html:
+            raise InputError("--html is for a leaderboard; add --challenge.")
+        outputs = gradebook.Outputs(csv, json, feedback)
+        return command.grade(paths, student, notebook or [], outputs, limits, jobs)
+    if json or feedback or notebook:
+        raise InputError(
+            "With --challenge, leave out --json, --feedback and --notebook."
+        )
+    from lib.course.challenge.command import grade
+
+    files = csv or Path("leaderboard.csv"), html or Path("leaderboard.html")
+    return grade(paths, student, challenge, files, limits, jobs)
 
 
 @app.command()
 def exercises() -> None:
-    """Write blank exercise notebooks from their masters, keeping any with answers."""
-    from lib.course.exercises import master, notebooks
+    """Write blank exercise and challenge notebooks, keeping any with work in them."""
+    from lib.course.workspace.copying import hand_out
 
-    folder = Course.find().root / "exercises"
-    for name in master.names():
-        outcome = notebooks.hand_out(master.load(name), folder / f"{name}.py")
-        print(f"exercises/{name}.py: {outcome}")
+    root = Course.find().root
+    for path, outcome in hand_out(root).items():
+        print(f"{path.relative_to(root).as_posix()}: {outcome}")
 
 
 @app.command()

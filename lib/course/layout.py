@@ -5,7 +5,11 @@ from pathlib import Path
 
 from lib.errors import InputError
 
-CHAPTERS = ("chapters/[0-9][0-9]_*.py", "chapters/a_first_win.py")
+CHAPTERS = (
+    "chapters/[0-9][0-9]_*.py",
+    "chapters/a_first_win.py",
+    "chapters/the_challenge.py",
+)
 
 
 @dataclass(frozen=True)

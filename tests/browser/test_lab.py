@@ -43,7 +43,9 @@ r.claim(small=12 / SIZE < 5)
 def course(tmp_path):
     root = tmp_path / "course"
     shutil.copytree(ROOT / "chapters", root / "chapters")
-    notebooks.hand_out(master.load(NAME), root / "exercises" / f"{NAME}.py")
+    notebooks.hand_out(
+        notebooks.blank(master.load(NAME)), root / "exercises" / f"{NAME}.py"
+    )
     for name in ("_toc.yml", "jupytext.toml"):
         shutil.copy(ROOT / name, root)
     return root

@@ -28,7 +28,8 @@ def test_every_command_has_a_section():
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_section_names_exactly_its_commands_options(name):
-    options = {o for p in COMMANDS[name].params for o in p.opts if o.startswith("--")}
+    commands = getattr(COMMANDS[name], "commands", {name: COMMANDS[name]}).values()
+    options = {o for c in commands for p in c.params for o in p.opts if o[:2] == "--"}
     assert set(re.findall(r"`(--[\w-]+)", command_sections()[name])) == options
 
 
@@ -75,5 +76,6 @@ def test_a_chapter_says_truly_how_long_it_takes_to_read(path):
     stated = int(re.search(r"About (\d+) minutes to read", path.read_text("utf-8"))[1])
     assert minutes_to_read(jupytext.read(path)) <= stated <= 35
 
-    label = int(path.stem[:2]) if path.stem[0].isdigit() else "First win"
+    unnumbered = {"a_first_win": "First win", "the_challenge": "Challenge"}
+    label = unnumbered.get(path.stem) or int(path.stem[:2])
     assert re.search(rf"(?m)^\| {label} \|[^|]+\| {stated} \|", read("teaching"))

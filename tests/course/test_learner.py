@@ -157,7 +157,7 @@ def test_a_forgotten_starter_is_not_taken_for_a_shared_answer(tmp_path, number, 
 
 def test_only_an_untouched_notebook_is_ever_replaced(tmp_path):
     old, path = master.load(NAME), tmp_path / f"{NAME}.py"
-    new = replace(old, exercises=old.exercises[:-1])
+    old, new = map(notebooks.blank, (old, replace(old, exercises=old.exercises[:-1])))
     assert notebooks.hand_out(old, path) == "written"
     assert notebooks.hand_out(old, path) == "up to date"
     assert notebooks.hand_out(new, path) == "written"

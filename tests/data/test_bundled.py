@@ -26,8 +26,8 @@ def test_the_checksums_hold_and_list_every_file():
 
 def test_every_series_has_the_licence_of_its_package():
     sources = runpy.run_path(str(DATA / "cut.py"))["SOURCES"]
-    for path in DATA.glob("*.csv"):
-        package = sources[path.name].package.split("==")[0]
+    for path in DATA.rglob("*.csv"):
+        package = sources[path.relative_to(DATA).as_posix()].package.split("==")[0]
         text = (DATA / "licences" / f"{package}.txt").read_text("utf-8")
         assert "Copyright" in text and '"AS IS"' in text
 

@@ -18,7 +18,7 @@ ROOT = Path(lib.__file__).parents[1]
 
 def fingerprint(cells: Sequence[str]) -> str:
     """A hash of the code, the modules of ``lib`` it imports, the data and packages."""
-    files = [*imported(cells), *BUNDLED.glob("*.csv")]
+    files = [*imported(cells), *BUNDLED.glob("*.csv"), *BUNDLED.glob("*/*/*")]
     if folder := snapshot_folder():
         files += folder.glob("*.csv")
     hashes = [

@@ -10,7 +10,9 @@ from PIL import Image
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
+from lib.challenge import load
 from lib.course.book import colab, downloads, pages, quiz, runs
+from lib.course.challenge import starter
 from lib.course.exercises import master, notebooks
 from lib.course.layout import is_chapter
 
@@ -46,6 +48,9 @@ def _substitute_page(app: Sphinx, name: str, source: list[str]) -> None:
         run = runs.current(path)
         chapter = pages.chapter_page(run) if run else pages.unrun_page(path)
         page, offered = quiz.with_quiz(chapter, Path(app.srcdir))
+    elif path.parent.name == "challenges":
+        page = starter.page(path.stem)
+        offered = starter.notebook(load(path.stem))
     else:  # from the master, so that a learner's answers never reach the book
         exercises = master.load(path.stem)
         page, offered = notebooks.page(exercises), notebooks.blank(exercises)

@@ -57,16 +57,20 @@ def blank(master: Master) -> NotebookNode:
     )
 
 
-def blank_text(master: Master) -> str:
-    notebook = blank(master)
+def as_text(notebook: NotebookNode) -> str:
+    """As a percent script, with its edition filled in."""
     notebook.metadata.jupytext = {"notebook_metadata_filter": "kernelspec,-jupytext"}
     text = jupytext.writes(notebook, "py:percent")
     return EDITION.sub(_edition(text), text)
 
 
-def hand_out(master: Master, path: Path) -> str:
-    """Write the blank notebook, unless ``path`` holds someone's work. Says which."""
-    new = blank_text(master)
+def blank_text(master: Master) -> str:
+    return as_text(blank(master))
+
+
+def hand_out(notebook: NotebookNode, path: Path) -> str:
+    """Write a blank notebook, unless ``path`` holds someone's work. Says which."""
+    new = as_text(notebook)
     if path.exists():
         old = path.read_text("utf-8", errors="replace")
         if old == new:

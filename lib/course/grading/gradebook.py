@@ -89,10 +89,12 @@ def summary(graded: Graded) -> str:
             explained = mark.status in ("wrong", "crashed", "not marked")
             rows.append(f"{row}. {mark.message}" if explained else row)
     rows += [f"  ({remark})" for remark in submission.remarks]
-    # Names and messages come from students, and must not steer the terminal.
-    return "\n".join(
-        "".join(c if c.isprintable() else " " for c in row) for row in rows
-    )
+    return "\n".join(map(printable, rows))
+
+
+def printable(line: str) -> str:
+    """Names and messages come from students, and must not steer the terminal."""
+    return "".join(c if c.isprintable() else " " for c in line)
 
 
 def write_gradebook(batch: Sequence[Graded], path: Path) -> None:

@@ -51,7 +51,9 @@ def defines(statement: str) -> set[str]:
     try:
         symbols = symtable.symtable(statement, "", "exec").get_symbols()
     except UNPARSABLE:
-        return set(re.findall(r"^(?:def +|(?=\w+ *=[^=]))(\w+)", statement, re.M))
+        return set(
+            re.findall(r"^(?:def +|class +|(?=\w+ *=[^=]))(\w+)", statement, re.M)
+        )
     return {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
 
 

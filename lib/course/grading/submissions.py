@@ -41,10 +41,12 @@ def find(
     student: str | None = None,
     due: Sequence[str] = (),
     is_result: Callable[[Path], bool] = lambda _: False,
+    read: Callable[[Upload], Submission] | None = None,
 ) -> list[Submission]:
     """Account for all that is in ``paths``, but for the results of an earlier run.
 
     Zips are unpacked into ``scratch``, which has to last until the marking is done.
+    ``read`` recognises another kind of notebook than the exercises.
     """
     unpacker = Unpacker(scratch)
     uploads: dict[Path, Upload] = {}
@@ -60,8 +62,8 @@ def find(
         }
         seen |= {file.resolve() for file in new}
         uploads |= new
-        files = {file: _read(upload) for file, upload in new.items()}
-        notebooks = {file: read.notebook for file, read in files.items()}
+        files = {file: (read or _read)(upload) for file, upload in new.items()}
+        notebooks = {file: own.notebook for file, own in files.items()}
         own = {student: [*files]} if student else students.share_out(notebooks, path)
         for name, theirs in own.items():
             shares[name] += [replace(files[file], student=name) for file in theirs]
@@ -104,6 +106,12 @@ def notebooks_called(words: Sequence[str]) -> list[str]:
     return sorted({known[word] for word in asked})
 
 
+def text_of(path: Path) -> str:
+    if path.stat().st_size > LARGEST_MB * 1e6:
+        raise ValueError(f"it is larger than {LARGEST_MB} MB")
+    return decode(path.read_bytes(), None, [])
+
+
 def _read(upload: Upload) -> Submission:
     """The file as a notebook. One that does not claim to be code has no fault."""
     path, suffix = upload.path, upload.path.suffix.lower()
@@ -112,9 +120,7 @@ def _read(upload: Upload) -> Submission:
         return other
     by_name = [n for n in master.names() if n in path.stem and suffix in SUFFIXES]
     try:
-        if upload.stored.stat().st_size > LARGEST_MB * 1e6:
-            raise ValueError(f"it is larger than {LARGEST_MB} MB")
-        text = decode(upload.stored.read_bytes(), None, [])
+        text = text_of(upload.stored)
         chapter = None
         if not DECLARATION.search(text):
             chapter = chapters.which(text, by_name)

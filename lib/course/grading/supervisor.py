@@ -22,6 +22,8 @@ PRELOAD = ["lib.course.grading.worker", "lib.baselines", "lib.evaluation", "kera
 MOST_RESTARTS = 20
 START_UP_SECONDS = 300
 WAITING = 0.05  # a step that computes for less than this share of its time is waiting
+SCORING = "scoring"  # the step that walks a challenge's entry through a period
+GIVEN_UP = Mark("crashed", f"The notebook had to be stopped {MOST_RESTARTS} times.")
 UNREACHED = Mark(
     "not marked", "Marking was stopped before it got this far, as when time runs out."
 )
@@ -31,6 +33,7 @@ UNREACHED = Mark(
 class Limits:
     seconds: float  # of computing, for each statement and each check
     megabytes: int  # for a worker and the processes that it starts
+    scoring: float = 0  # seconds, for that step
 
 
 @dataclass
@@ -79,23 +82,38 @@ def _mark(
     cancelled: Event,
     on_progress: Callable[[Submission, list[Mark]], None],
 ) -> list[Mark]:
-    """When a step has to be killed, start again without it."""
     if submission.notebook is None or submission.fault:
         return marks_so_far(submission, {})
     exercises = master.load(submission.notebook).exercises
     steps = [("exercise", exercise.number) for exercise in exercises]
     settled: dict[Step, Mark] = {}
+    for step, mark in settle(work, (submission, exercises), steps, limits, cancelled):
+        settled[step] = mark
+        on_progress(submission, marks_so_far(submission, settled))
+    return marks_so_far(submission, settled, GIVEN_UP)
+
+
+def settle(
+    work: Callable,
+    task: tuple,
+    last: Sequence[Step],
+    limits: Limits,
+    cancelled: Event,
+) -> Iterator[tuple[Step, Mark]]:
+    """Yield each step's mark, up to the ``last``. After one is killed, start again.
+
+    ``work`` is called apart, with the ``task`` and then as :func:`worker.work` is.
+    """
+    settled: dict[Step, Mark] = {}
     for _ in range(MOST_RESTARTS + 1):
-        if cancelled.is_set() or all(step in settled for step in steps):
-            break
-        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            task = (submission, exercises, settled, Path(folder))
-            with processes.running(work, *task) as (pid, reports):
-                for step, result in _watch(pid, reports, limits, cancelled):
-                    settled.setdefault(step, result)
-                    on_progress(submission, marks_so_far(submission, settled))
-    stopped = Mark("crashed", f"The notebook had to be stopped {MOST_RESTARTS} times.")
-    return marks_so_far(submission, settled, stopped)
+        if cancelled.is_set() or all(step in settled for step in last):
+            return
+        with (
+            TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+            processes.running(work, *task, settled, Path(folder)) as (pid, reports),
+        ):
+            for step, result in _watch(pid, reports, limits, cancelled):
+                yield step, settled.setdefault(step, result)
 
 
 def _watch(
@@ -123,7 +141,7 @@ def _watch(
             step, result = report
             if result:
                 yield step, result
-            allowed = limits.seconds
+            allowed = limits.scoring if step[0] == SCORING else limits.seconds
             began, used_before = time.monotonic(), _usage(pid).seconds
             continue
         elapsed, used = time.monotonic() - began, _usage(pid)

@@ -30,7 +30,23 @@ def work(
     folder: Path,
     report: Connection,
 ) -> None:
-    """Run the notebook and mark it, without repeating the steps already ``settled``.
+    """Run the notebook and mark it, without repeating the steps already ``settled``."""
+    run = run_notebook(submission, exercises, settled, folder, report)
+    for exercise in exercises:
+        step = ("exercise", exercise.number)
+        if step not in settled:
+            report.send((step, None))
+            report.send((step, run.final_mark(exercise)))
+
+
+def run_notebook(
+    submission: Submission,
+    exercises: Sequence[Exercise],
+    settled: Mapping[Step, Mark],
+    folder: Path,
+    report: Connection,
+) -> "Run":
+    """Run every statement, among copies of the student's files.
 
     Each step is announced first, so that the supervisor knows what to blame if it has
     to kill this process.
@@ -43,11 +59,7 @@ def work(
     with seeded(0):
         for position, source in enumerate(submission.statements):
             run.execute(position, source)
-    for exercise in exercises:
-        step = ("exercise", exercise.number)
-        if step not in settled:
-            report.send((step, None))
-            report.send((step, run.final_mark(exercise)))
+    return run
 
 
 class Run:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lib.course.challenge import starter
 from lib.course.exercises import master, notebooks
 from lib.errors import InputError
 from lib.files import replacing
@@ -15,10 +16,16 @@ def copy_course(folder: Path) -> dict[Path, str]:
     outcomes = {}
     for file in source_files():
         outcomes[folder / file] = _copy((SOURCES / file).read_bytes(), folder / file)
+    return outcomes | hand_out(folder)
+
+
+def hand_out(folder: Path) -> dict[Path, str]:
+    """Write the notebooks that learners work in. Says what became of each."""
+    outcomes = {}
     for name in master.names():
         path = folder / "exercises" / f"{name}.py"
-        outcomes[path] = notebooks.hand_out(master.load(name), path)
-    return outcomes
+        outcomes[path] = notebooks.hand_out(notebooks.blank(master.load(name)), path)
+    return outcomes | dict(starter.hand_out(folder))
 
 
 def _copy(content: bytes, path: Path) -> str:

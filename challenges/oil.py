@@ -1,0 +1,93 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The price of oil, a week ahead
+#
+# A haulage firm is about to buy fuel. Forecast the spot price of West Texas Intermediate
+# crude oil on each of the next five trading days. There are no inputs.
+#
+# Many people are paid to forecast this price, and they trade on what they find. If you
+# seem to beat persistence, be suspicious, and count how many designs you tried. The
+# intervals are another matter, since calm and stormy weeks come in runs. Chapters 2, 7
+# and 8 are about such series.
+
+# %% [markdown]
+# ## The rules
+#
+# The scorer calls your entry's `fit` once, on the rows up to the first origin. At each
+# origin it then calls `predict` with the rows so far, and asks for the next 5 steps.
+# It hands over nothing later, except any inputs for those steps. A missing value has
+# been filled from earlier ones, and is not scored.
+#
+# | | |
+# |---|---|
+# | Practice period | from 1 Jan 2009; score it as often as you like |
+# | Final period | from 1 Jan 2014; score it once |
+# | Origins | 5 rows apart |
+# | Scores | the mean absolute error, and the pinball loss if you give quantiles |
+# | Budget | 300 seconds for the fit and all the forecasts of a period |
+#
+# Do all your learning inside `fit`, scaling too. Work done elsewhere misses the newest
+# rows, and is against the rules of the budget.
+
+# %%
+import numpy as np
+
+from lib import challenge
+
+problem = challenge.load("oil")  # edition 642e146b
+history = problem.history
+history.tail()
+
+# %%
+history.plot(subplots=True, figsize=(9, 2 + len(history.columns)));
+
+
+# %% [markdown]
+# ## Your entry
+#
+# This one repeats the latest value. Replace it with your own. `predict` returns a value
+# for each row of `future`. Or it returns three columns, which are the 10%, 50% and 90%
+# quantiles. Any of `lib`'s forecasters is an entry too, as in `entry = Drift()`.
+
+# %%
+class Entry:
+    def fit(self, history):
+        """Learn from a table like the one above."""
+
+    def predict(self, past, future):
+        """`past` ends at the origin. `future` has the dates to forecast, and no y."""
+        return np.full(len(future), past["y"].iloc[-1])
+
+
+entry = Entry()
+
+# %% [markdown]
+# ## Practice
+#
+# The rungs were chosen on this period, so it flatters them a little. It flatters you too,
+# and more with each design that you try.
+
+# %%
+result = challenge.score(problem, entry)
+result
+
+# %%
+result.plot()
+result.plot_errors()
+
+# %% [markdown]
+# ## The final period
+#
+# Score this once, when your design is settled. Each look is counted, and the result shows
+# the count. The data is on your own disk, so this rests on your honour.
+#
+# ```python
+# challenge.score(problem, entry, final=True)
+# ```

@@ -1,0 +1,96 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Motorway traffic, a day ahead
+#
+# A roads authority plans tomorrow's lane closures late each evening. Forecast the
+# vehicles that will go west on Interstate 94, between St Paul and Minneapolis, in each
+# hour of the next day.
+#
+# You know the `temperature` in degrees Celsius, and flags for `rain`, `snow` and a
+# `holiday`. The weather is what was observed, so it stands for a perfect forecast. Not
+# every day that is flagged as a holiday is a day off.
+#
+# The daily and weekly seasons do most of the work, so the contest is over the unusual
+# days. Chapters 10 and 13 are about seasons with inputs.
+
+# %% [markdown]
+# ## The rules
+#
+# The scorer calls your entry's `fit` once, on the rows up to the first origin. At each
+# origin it then calls `predict` with the rows so far, and asks for the next 24 steps.
+# It hands over nothing later, except any inputs for those steps. A missing value has
+# been filled from earlier ones, and is not scored.
+#
+# | | |
+# |---|---|
+# | Practice period | from 1 Oct 2017; score it as often as you like |
+# | Final period | from 1 Apr 2018; score it once |
+# | Origins | 24 rows apart |
+# | Scores | the mean absolute error, and the pinball loss if you give quantiles |
+# | Budget | 300 seconds for the fit and all the forecasts of a period |
+#
+# Do all your learning inside `fit`, scaling too. Work done elsewhere misses the newest
+# rows, and is against the rules of the budget.
+
+# %%
+import numpy as np
+
+from lib import challenge
+
+problem = challenge.load("traffic")  # edition 2b971117
+history = problem.history
+history.tail()
+
+# %%
+history.plot(subplots=True, figsize=(9, 2 + len(history.columns)));
+
+
+# %% [markdown]
+# ## Your entry
+#
+# This one repeats the latest value. Replace it with your own. `predict` returns a value
+# for each row of `future`. Or it returns three columns, which are the 10%, 50% and 90%
+# quantiles. Any of `lib`'s forecasters is an entry too, as in `entry = Drift()`.
+
+# %%
+class Entry:
+    def fit(self, history):
+        """Learn from a table like the one above."""
+
+    def predict(self, past, future):
+        """`past` ends at the origin. `future` has the dates to forecast, and no y."""
+        return np.full(len(future), past["y"].iloc[-1])
+
+
+entry = Entry()
+
+# %% [markdown]
+# ## Practice
+#
+# The rungs were chosen on this period, so it flatters them a little. It flatters you too,
+# and more with each design that you try.
+
+# %%
+result = challenge.score(problem, entry)
+result
+
+# %%
+result.plot()
+result.plot_errors()
+
+# %% [markdown]
+# ## The final period
+#
+# Score this once, when your design is settled. Each look is counted, and the result shows
+# the count. The data is on your own disk, so this rests on your honour.
+#
+# ```python
+# challenge.score(problem, entry, final=True)
+# ```
