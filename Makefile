@@ -22,7 +22,7 @@ lab: | $(UV)
 # pytest runs every chapter and keeps the runs, so the build after it repeats none.
 test: lint
 	OMP_NUM_THREADS=1 $(MAKE) -j2 test-code $(CHAPTERS) test-oldest-pandas
-	$(RUN) course build
+	$(RUN) course build --slides
 	$(MAKE) -j2 test-chromium test-firefox
 
 test-chapter-%: | $(UV)

@@ -107,7 +107,7 @@ for ax, name in zip(grid, data, strict=True):
 # there just more of everything? We compare each year's busiest month with its quietest,
 # first by subtracting and then by dividing.
 
-# %%
+# %% tags=["slide"]
 years = data["Passengers"].groupby(data.index.year)
 high, low = years.max(), years.min()
 swings = pd.DataFrame({"High − low": high - low, "High ÷ low": high / low})
@@ -185,7 +185,7 @@ r.claim(summer_peaks=peaks["Passengers"].isin([7, 8]).all())
 # of squares, which is what pairing each value with itself would give.
 
 
-# %%
+# %% tags=["slide-code"]
 def autocorrelation(values, lags):
     centred = values.dropna().to_numpy() - values.mean()
     products = []
@@ -257,7 +257,7 @@ r.claim(
 # month, and `shift(-6)` moves it back to July. Our season multiplies, so we work in
 # logs.
 
-# %%
+# %% tags=["slide-code"]
 y = logs["Passengers"]
 trend = y.rolling(12).mean().rolling(2).mean().shift(-6)
 season = (y - trend).groupby(y.index.month).transform("mean")
@@ -316,7 +316,7 @@ r.claim(
 # figure, and with the trend as STL would have drawn it at the time, from the rows up to
 # each month.
 
-# %%
+# %% tags=["slide"]
 y = logs["Price"]
 trends = pd.DataFrame({"In the figure": parts["Price"].trend["1953":]})
 for month in trends.index:
@@ -371,7 +371,7 @@ for row, (fault, values) in enumerate(spoiled.items()):
     draw(grid[2 * row], values, fault, "Thousands")
     draw(grid[2 * row + 1], ratio, "Divided by a year earlier", "Ratio")
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # On the left, the shift looks like growth, and the unfinished December like a bad
 # winter. On the right both are plain: the shift lifts the ratio for exactly a year. The
 # typo shows twice, the second time upside down, when it becomes the month that we
@@ -402,7 +402,7 @@ for row, (fault, values) in enumerate(spoiled.items()):
 # months before it, and takes the median of those ratios.
 
 
-# %%
+# %% tags=["slide-code"]
 def persistence(past, h):
     return past[-1]
 
@@ -501,7 +501,7 @@ r.claim(
 # ahead?
 
 
-# %%
+# %% tags=["slide"]
 def replay(y, start):
     """Each rule's forecast for every month from `start`, made a month before."""
     forecasts = pd.DataFrame()
@@ -589,7 +589,7 @@ r.claim(
 # forecast by the latest year's growth, and call the result *seasonal growth*.
 
 
-# %%
+# %% tags=["slide-code", "slide"]
 def seasonal_growth(past, h):
     return seasonal_naive(past, h) * past[-1] / past[-1 - 12]
 
@@ -618,7 +618,7 @@ r.claim(
 # We made that rule while looking at the years on which we scored it, so its score may
 # be too good. Now we bring out 1957 to 1960, and still forecast one month ahead.
 
-# %%
+# %% tags=["slide"]
 test_mae = pd.DataFrame()
 for name in everything:
     test_mae[name] = errors_of(everything[name], "1957").abs().mean()
@@ -635,7 +635,7 @@ test_mae.round(2)
 # On the passengers, does seasonal growth beat the best of them? On the price, does
 # drift beat persistence?
 
-# %%
+# %% tags=["slide"]
 origins = everything["1956-12":].index[:-1]  # the month before each target
 tables = {}
 for name, y in everything.items():

@@ -95,7 +95,7 @@ r.spelled(window=WINDOW, ridge_weights=WINDOW + 1)
 # `values[t - WINDOW + 1 : t + 1]` ends at the origin `t`, and leaves out the target at
 # `t + 1`.
 
-# %%
+# %% tags=["slide-code"]
 values = signal.to_numpy()
 origins = range(WINDOW - 1, len(values) - 1)
 X = np.array([values[t - WINDOW + 1 : t + 1] for t in origins])[:, :, np.newaxis]
@@ -156,7 +156,7 @@ table.head(3).round(3)
 # that knows the wave exactly. Its only error is the noise. That error is the **noise
 # floor**, and no honest model can expect to get below it.
 
-# %%
+# %% tags=["slide"]
 table["True wave"] = np.sin(0.1 * table["ds"])
 score(table).round(3)
 
@@ -196,7 +196,7 @@ scaling = Scaling.fit(train, MinMaxScaler())
 X_train, y_train = scaling.apply(train)
 print(f"Training inputs run from {X_train.min():.1f} to {X_train.max():.1f}")
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## A network with a memory
 #
 # A recurrent neural network (RNN) reads its window one step at a time, oldest first. It
@@ -221,7 +221,7 @@ plots.diagrams.unrolled("One cell is applied at every step of the window")
 # before the window. We give the state 50 numbers, or *units*.
 
 
-# %%
+# %% tags=["slide-code"]
 def build_rnn():
     keras.utils.set_random_seed(42)  # the same starting weights on every run
     layers = [
@@ -260,7 +260,7 @@ r.exact(",.0f", rnn_weights=model.layers[0].count_params())
 # We train for 50 *epochs*, or passes through the training samples, and adjust the
 # weights after each *batch* of 16.
 
-# %% alt="Training and validation loss against epoch. Both fall steeply in the first few epochs and then stay low and close together."
+# %% alt="Training and validation loss against epoch. Both fall steeply in the first few epochs and then stay low and close together." tags=["slide-code"]
 history = model.fit(
     X_train,
     y_train,
@@ -341,7 +341,7 @@ plots.forecasts(table, ["RNN"], "The network follows the wave", "Value", zoom=40
 # Before you read the scores, make a guess. The network has thousands of weights and
 # ridge has {eval}`r.ridge_weights`. How far ahead will the network be?
 
-# %%
+# %% tags=["slide"]
 score(table).round(3)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
@@ -422,7 +422,7 @@ plots.forecasts(walk_table, ["RNN"], title, "Value", zoom=40)
 # copy of the last value in its window, and any such line will hug the truth when the
 # chart is much taller than a typical step.
 
-# %%
+# %% tags=["slide"]
 score(walk_table).round(3)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]

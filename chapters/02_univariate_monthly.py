@@ -58,7 +58,7 @@ from lib.windowing import latest_window, make_windows, roll_forward
 # rises; near −1, falls follow rises; at 0 there is no such tendency. For comparison we
 # treat a pure random walk in both ways too, with 21 steps to a "month".
 
-# %%
+# %% tags=["slide"]
 daily = load("sp500")["Close"]
 close = month_end(daily)
 average = daily.resample("ME").mean().loc[close.index]
@@ -124,7 +124,7 @@ r.spelled(window=WINDOW)
 # As before, the scaler learns from the training samples alone. Keep an eye on what it
 # does to the test inputs.
 
-# %%
+# %% tags=["slide"]
 scaling = Scaling.fit(train, MinMaxScaler())
 for name, part in {"Training": train, "Test": test}.items():
     X = scaling.inputs(part.X)
@@ -161,7 +161,7 @@ plots.diagrams.lstm_cell("An LSTM keeps a memory, and gates decide what happens 
 # The recipe follows the LSTM with a `Dense` layer whose *ReLU* activation replaces
 # negative numbers with zero, and then with the output.
 
-# %%
+# %% tags=["slide-code"]
 keras.utils.set_random_seed(42)
 model = keras.Sequential(
     [
@@ -204,7 +204,7 @@ table["LSTM on levels"] = scaling.restore(scaled_forecast).ravel()
 title = "The higher the index goes, the further the network falls behind"
 plots.forecasts(table, ["LSTM on levels", "Persistence"], title, "S&P 500 (points)")
 
-# %%
+# %% tags=["slide"]
 score(table).round(1)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
@@ -261,7 +261,7 @@ r.claim(
     validation_in_range=validation.y.max() < 1.05 * peak,
 )
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # The highest training target was {eval}`r.training_peak` points. Up to there the
 # network stays near the diagonal{eval}`r.sensible_in_range`. Beyond it the answer falls
 # further and further short{eval}`r.falls_short`. Nothing in training told it what to do
@@ -307,7 +307,7 @@ plots.series(returns, title, "Log return", [ret_train, ret_validation, ret_test]
 # (`shuffle=False` keeps the batches in time order. It need not: shuffling *within* the
 # training part is no leak.)
 
-# %%
+# %% tags=["slide-code"]
 ret_scaling = Scaling.fit(ret_train, StandardScaler())
 
 keras.utils.set_random_seed(42)
@@ -332,7 +332,7 @@ history = ret_model.fit(
 # Will it beat drift?
 
 
-# %%
+# %% tags=["slide"]
 def next_return(windows):
     return ret_scaling.restore(ret_model.predict_on_batch(ret_scaling.inputs(windows)))
 
@@ -390,7 +390,7 @@ plots.moves(table, "LSTM on returns", title, "points")
 # had happened: drop the oldest month from the window, append the forecast, and ask
 # again. This is **recursive** forecasting.
 
-# %%
+# %% tags=["slide-code"]
 HORIZON = 6  # months; try 2 to 24
 window, path = latest_window(returns, WINDOW), []
 for _ in range(HORIZON):

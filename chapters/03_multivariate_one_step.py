@@ -55,7 +55,7 @@ from lib.windowing import latest_window, make_windows
 # reads several columns is **multivariate**; one that reads only the target's own past
 # is **univariate**.
 
-# %%
+# %% tags=["slide"]
 bars = load("nasdaq")
 close = bars["Close"]
 bars.tail(3).round().astype(int)
@@ -73,7 +73,7 @@ r.ran_on(bars)
 # happens to a network when the mean moves. So we replace every column with its log
 # change from the day before, which for the close is the log return.
 
-# %% alt="Two panels. The upper shows the index wandering over a wide range of levels. The lower shows its daily log returns, which stay centred on zero, with calm stretches and turbulent ones."
+# %% alt="Two panels. The upper shows the index wandering over a wide range of levels. The lower shows its daily log returns, which stay centred on zero, with calm stretches and turbulent ones." tags=["slide-code"]
 changes = log_changes(bars)
 
 title = "The level wanders; the returns stay centred on zero"
@@ -95,7 +95,7 @@ plt.show()
 # minus infinity, so a common fix is `log1p`, the log of one plus the volume. To see
 # what that does, we blank the volume on one day ourselves.
 
-# %%
+# %% tags=["slide"]
 damaged = bars["Volume"].iloc[100:105].copy()
 damaged.iloc[2] = 0
 
@@ -122,7 +122,7 @@ r.exact(".2f", usual_volume_change=changes["Volume"].abs().median())
 # return on the close. The origin is the moment after the market shuts, when the whole
 # of that day's bar is known.
 
-# %%
+# %% tags=["slide-code", "slide"]
 WINDOW = 50  # trading days; try 10 to 100
 test_start = start_of_last(0.2, bars.index)
 samples = make_windows(changes, changes["Close"], window=WINDOW)
@@ -148,7 +148,7 @@ print(f"Training   {train}\nValidation {validation}\nTest       {test}")
 # We shall train the same design on several sets of inputs, so it goes in a function.
 
 
-# %%
+# %% tags=["slide-code"]
 def lstm(shape, outputs):
     model = keras.Sequential(
         [
@@ -162,7 +162,7 @@ def lstm(shape, outputs):
     return model
 
 
-# %% alt="A row of boxes. A window with 5 features at each step enters an LSTM, which puts out 32 numbers; a dense layer makes 16, and a last dense layer makes one."
+# %% alt="A row of boxes. A window with 5 features at each step enters an LSTM, which puts out 32 numbers; a dense layer makes 16, and a last dense layer makes one." tags=["slide-code"]
 scaling = Scaling.fit(train, RobustScaler())
 keras.utils.set_random_seed(42)
 model = lstm(train.X.shape[1:], outputs=1)
@@ -256,7 +256,7 @@ plots.forecasts(table, ["LSTM"], title, "Close (points)", zoom=40)
 # You have seen this chart before, for the random walk. Each forecast starts from the
 # true close of the day before, so the line cannot stray. What skill do you expect?
 
-# %%
+# %% tags=["slide"]
 score(table).round(2)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
@@ -298,7 +298,7 @@ r.claim(
 # that luck is the **standard error**. For a share $p$ of $n$ days that do not affect
 # one another, it is $\sqrt{p(1-p)/n}$.
 
-# %%
+# %% tags=["slide"]
 calls = backtest(
     close, {"Persistence": Persistence(), "Always up": AlwaysUp()}, test.origins
 )
@@ -344,7 +344,7 @@ r.claim(
 # Both are computed from past closes, so they hold nothing that the history of the close
 # does not. The hope is that they present it in a form that is easier to learn.
 
-# %%
+# %% tags=["slide-code"]
 indicators = {
     "Gap 10": average_gap(close, 10),
     "Gap 50": average_gap(close, 50),
@@ -365,7 +365,7 @@ choices = {
 # is on the validation days. `training.train` takes the same steps as our `fit`, with
 # the same seed and settings, and is several times as quick.
 
-# %%
+# %% tags=["slide"]
 simple = {"Persistence": Persistence(), "Median drift": Drift()}
 tables = {}
 for name, columns in choices.items():

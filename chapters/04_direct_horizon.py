@@ -57,7 +57,7 @@ from lib.windowing import latest_window, make_windows
 # %% alt="Three rows, each with a window followed by three future steps. Recursive: arrows hop from one step to the next. Direct: a separate arrow runs from the origin to each step. Multi-output: one arrow leads to a block that holds all three steps."
 plots.diagrams.strategies("Three ways to forecast several steps")
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # | Strategy | In its favour | Against it |
 # |---|---|---|
 # | **Recursive**, as in [chapter 2](02_univariate_monthly.py) | One model serves any horizon | It feeds on its own errors, and if it reads volume it must forecast volume too |
@@ -146,7 +146,7 @@ r.exact(",.0f", samples=len(samples), dropped=dropped, test_days=len(test))
 # step, not only the last, so the second has a sequence to read.
 
 
-# %% alt="A row of boxes. A window with 1 feature enters an LSTM that puts out 50 numbers at every step, a second LSTM that puts out 50 numbers, a dense layer of 25, and a dense layer of one."
+# %% alt="A row of boxes. A window with 1 feature enters an LSTM that puts out 50 numbers at every step, a second LSTM that puts out 50 numbers, a dense layer of 25, and a dense layer of one." tags=["slide-code"]
 def stacked(shape, outputs):
     model = keras.Sequential(
         [
@@ -209,7 +209,7 @@ r.claim(loss_rises=max(history["loss"]) > max(history["loss"][0], history["loss"
 # target. Comparing with the close one day before the target would give the baseline
 # prices that the network never saw.
 
-# %%
+# %% tags=["slide"]
 baselines = {"Persistence": Persistence(), "Drift": Drift()}
 
 
@@ -235,7 +235,7 @@ r.trained(".0f", accuracy=100 - levels["MAPE %"])
 r.trained(".1f", trial_levels_mape=levels["MAPE %"])
 r.claim(loses_on_all=(levels > persistence).all())
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # MAE and RMSE are in points, so they give most weight to the years in which the index
 # was highest. The other two first turn each miss into an **absolute percentage error**,
 # $100\,|y - \hat y|\,/\,y$. **MAPE** is the mean of those, and **median APE** is the
@@ -309,7 +309,7 @@ r.claim(
     shuffled_loses=misses.iloc[:, 1].abs().mean() > persistence["MAE"],
 )
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # The order was part of the fault: shuffling lowers both the error and the
 # slope{eval}`r.order_made_slope`. Yet the shuffled network still loses to
 # persistence{eval}`r.shuffled_loses`, whose MAE is {eval}`r.first_persistence_mae`, and
@@ -327,7 +327,7 @@ r.claim(
 # day it becomes known. `make_windows` then picks it up {eval}`r.horizon` rows after the
 # origin, and `split` leaves the right gap.
 
-# %%
+# %% tags=["slide-code"]
 total_return = np.log(close).diff(HORIZON).dropna()
 daily = log_changes(close).loc[total_return.index]
 samples = make_windows(daily, total_return, window=WINDOW, horizon=HORIZON)
@@ -400,7 +400,7 @@ table["LSTM on returns"] = close[test.origins].to_numpy() * growth(ret_test.X)
 title = "Far above the training range, the network on levels falls far short"
 plots.forecasts(table, ["LSTM on levels", "LSTM on returns"], title, "S&P 500 (points)")
 
-# %%
+# %% tags=["slide"]
 score(table, measures).round(2)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]

@@ -92,7 +92,7 @@ r.spelled(horizon=HORIZON, shared=HORIZON - 1, understated=round(np.sqrt(HORIZON
 # {eval}`r.horizon` targets it would quietly compare the one with all {eval}`r.horizon`.
 
 
-# %%
+# %% tags=["slide-code"]
 def lstm(shape, outputs):
     model = keras.Sequential(
         [
@@ -133,7 +133,7 @@ model.summary()
 # %% alt="Training and validation loss by epoch. Both lines are nearly flat."
 plots.losses(history, "As in chapter 3, the curves barely move", "Huber loss")
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # The loss is an average over all {eval}`r.horizon` steps.
 #
 # ## From returns to a path of prices
@@ -148,7 +148,7 @@ plots.losses(history, "As in chapter 3, the curves barely move", "Huber loss")
 # would turn one {eval}`r.horizon`-day forecast into {eval}`r.horizon` one-day
 # forecasts.
 
-# %%
+# %% tags=["slide-code"]
 returns = predict_returns(test.X)
 at_origin = close[test.origins].to_numpy()
 prices = at_origin[:, np.newaxis] * np.exp(returns.cumsum(axis=1))
@@ -178,7 +178,7 @@ plots.paths(past, forecasts, title, "Close ($)", "Trading days", actual=last["y"
 #
 # One path is an anecdote. Over all the test paths and all {eval}`r.horizon` steps:
 
-# %%
+# %% tags=["slide"]
 score(table).round(2)
 
 # %% [markdown]
@@ -272,7 +272,7 @@ r.claim(paths_rise=(as_percent("LSTM")[:, -1] > 0).mean() > 0.95)
 # window matter at all? We give every origin the network's *average* path. (That uses
 # hindsight, so it is a diagnosis and not a forecast.)
 
-# %%
+# %% tags=["slide"]
 flattened = table.copy()
 mean_path = np.exp(returns.mean(axis=0).cumsum())
 flattened["LSTM, same path every day"] = (at_origin[:, np.newaxis] * mean_path).ravel()
@@ -322,7 +322,7 @@ plt.show()
 # divided by $\sqrt n$, where $n$ counts independent values. We try it with $n$ as the
 # number of paths, and as that number divided by {eval}`r.horizon`.
 
-# %%
+# %% tags=["slide-code", "slide"]
 gap = (table["y"] - table["LSTM"]).abs() - (table["y"] - table["Persistence"]).abs()
 gap = gap.groupby(table["cutoff"]).mean()
 
@@ -369,7 +369,7 @@ except ValueError as error:
 # so that they read the same inputs. `train_on` trains a network, with chapter 3's
 # quicker stand-in for `fit`, and returns its forecasting function.
 
-# %%
+# %% tags=["slide-code"]
 daily = changes["Close"]
 
 
@@ -395,7 +395,7 @@ direct = train_on(daily[total_return.index], total_return, horizon=HORIZON)
 # origins sooner than a path. Scores must come from the *same* origins, so we give all
 # three networks the close column of `test.X`.
 
-# %%
+# %% tags=["slide"]
 X = test.X[:, :, [changes.columns.get_loc("Close")]]
 total_returns = {
     "Recursive": roll_forward(one_step, X, HORIZON).sum(axis=1),

@@ -136,7 +136,7 @@ def lstm(X, y, X_new):
 # from each?
 
 
-# %%
+# %% tags=["slide-code", "slide"]
 def gap_to_average(data, centred):
     return data["y"].rolling(5, center=centred).mean() - data["y"]
 
@@ -237,7 +237,7 @@ def trial(pipelines):
 # ridge.
 
 
-# %%
+# %% tags=["slide"]
 def smoothed(data, leak):
     return with_feature(data, gap_to_average(data, centred=leak), ridge)
 
@@ -289,7 +289,7 @@ r.claim(
 # that mistake, by putting tomorrow's step of the other market in today's row.
 
 
-# %%
+# %% tags=["slide-code", "slide"]
 def same_day(data, leak):
     other = data["other"].diff()
     return with_feature(data, other.shift(-1) if leak else other, ridge)
@@ -338,7 +338,7 @@ plots.legend(ax)
 # persistence? (`partial` copies a function with some arguments filled in.)
 
 
-# %%
+# %% tags=["slide"]
 def shuffled(data, leak, learn, columns):
     inputs = data.assign(day=data.index)[columns]
     samples = make_windows(inputs, data["y"], window=WINDOW)
@@ -411,7 +411,7 @@ def scaled(data, leak, horizon=1, twice=False):
 # %% [markdown]
 # We try one scaler a day ahead, and both mistakes at a longer horizon.
 
-# %%
+# %% tags=["slide"]
 HORIZON = 20  # days; try 5 to 40
 with_ridge = {
     "One scaler, 1 day": scaled,
@@ -472,7 +472,7 @@ plots.legend(ax)
 # one only on those that have *finished*.
 
 
-# %%
+# %% tags=["slide-code"]
 def no_gap(data, leak, refit_every):
     samples = make_windows(data["y"], window=WINDOW, horizon=HORIZON)
     _, test = split_at(samples, TEST_START)
@@ -487,7 +487,7 @@ def no_gap(data, leak, refit_every):
     return as_table(data, test, test.X[:, -1, 0] + forecasts)
 
 
-# %%
+# %% tags=["slide"]
 trial(
     {
         "No gap, one fit": partial(no_gap, refit_every=TEST_DAYS),
@@ -528,7 +528,7 @@ r.claim(
 # winner on the test days, and the repaired one on a validation period before them.
 
 
-# %%
+# %% tags=["slide"]
 def candidates(data):
     samples = make_windows(data["y"].diff().fillna(0), window=50)
     earlier, test = split_at(samples, TEST_START)
@@ -640,7 +640,7 @@ r.claim(
 # 3. Compare the forecasts whose origins are at or before the cutoff. None may move.
 
 
-# %%
+# %% tags=["slide-code", "slide"]
 def movement(pipeline, data, cutoff):
     altered = data.copy()
     altered.loc[cutoff + 1 :] += 100
@@ -674,7 +674,7 @@ r.claim(
 # We run it on the whole gallery, on one walk. Will it catch the single scaler, which
 # made almost no difference to ridge's score?
 
-# %%
+# %% tags=["slide"]
 outcomes = pd.DataFrame()
 for name, pipeline in gallery.items():
     for version, leak in {"Leaky": True, "Repaired": False}.items():

@@ -54,7 +54,7 @@ from lib.evaluation import (
 from lib.evaluation.significance import mean_test
 from lib.networks import Network
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## Write down the plan first
 #
 # We return to the S&P 500 of [chapter 4](04_direct_horizon.py), and forecast each of
@@ -112,7 +112,7 @@ plots.diagrams.folds(
 # and a `predict`, for the series and some origins. `backtest` runs this loop for
 # several models, and returns a row for each origin (`cutoff`) and target date (`ds`).
 
-# %%
+# %% tags=["slide-code"]
 by_hand = []
 for fold in folds(close.index, validation, REFIT):
     fitted = Drift().fit(close[fold.history], HORIZON)
@@ -163,7 +163,7 @@ r.spelled(folds=len(plans["Expanding"]), networks=5 * len(plans["Expanding"]))
 # The model is still ours to write, as a function that returns it compiled.
 
 
-# %%
+# %% tags=["slide-code"]
 def build(shape, outputs, units):
     model = keras.Sequential(
         [keras.Input(shape), keras.layers.LSTM(units), keras.layers.Dense(outputs)]
@@ -193,7 +193,7 @@ def lstm(window, units):
 # will be mostly noise, so our rule is to take the smallest design whose skill is within
 # half a percentage point of the best.
 
-# %%
+# %% tags=["slide"]
 designs = {}
 for window in [5, 20]:
     for units in [8, 32]:
@@ -225,7 +225,7 @@ r.claim(ahead_in_validation=tuned["Window 5, 8 units"] > 0)
 #
 # Before you look: how much of the skill from the validation years will be left?
 
-# %%
+# %% tags=["slide"]
 network = designs["Window 5, 8 units"]
 seeds = network.seeds("LSTM", 5)
 table = replay(close, baselines | seeds, test)
@@ -321,7 +321,7 @@ r.claim(overlap_shows=overlapping.min() > 0.08 > np.abs(apart).max())
 # average product of two that are $k$ days apart is a *covariance*. To allow for the
 # overlap we add each covariance twice, for the neighbour on either side.
 
-# %%
+# %% tags=["slide-code", "slide"]
 n, centred = len(gain), (gain - gain.mean()).to_numpy()
 variance = centred @ centred / n
 covariances = [centred[k:] @ centred[:-k] / n for k in range(1, HORIZON)]
@@ -340,7 +340,7 @@ r.exact(".1f", error_ratio=error / naive)
 r.exact(".3f", drift_p=result.p_value)
 r.claim(drift_is_real=result.low > 0)
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # This standard error, of the kind called **Newey–West**, is {eval}`r.error_ratio` times
 # the naive one. Drift's lead survives{eval}`r.drift_is_real`, as the last line says in
 # two ways.
@@ -425,7 +425,7 @@ r.claim(
 # the gains over seeds and steps, and states the interval as a skill. Here is the
 # network against persistence alone, and then the answer to the question in our plan.
 
-# %%
+# %% tags=["slide"]
 against_persistence = verdict(table, "LSTM", ["Persistence"])
 answer = verdict(table, "LSTM", ["Persistence", "Drift"])
 print(against_persistence, answer, sep="\n")
@@ -461,7 +461,7 @@ r.claim(
 # takes drift's forecast for the next day and moves it very slightly up or down, on the
 # toss of a coin.
 
-# %%
+# %% tags=["slide"]
 daily, rng, coins = at_step(table, 1), np.random.default_rng(42), {}
 for number in range(100):
     nudged = daily["Drift"] + rng.choice([-0.001, 0.001], len(daily))
@@ -533,7 +533,7 @@ r.claim(loses_in_falls=(yearly.loc[[2002, 2008, 2022]] < 0).all(axis=None))
 # First, can our network and our test find anything at all? We give them the stronger
 # signal and sixteen years of test, beside the rule that made the series.
 
-# %%
+# %% tags=["slide"]
 planted = planted_signal(26 * YEAR, correlation=0.2)
 origins = planted.index[10 * YEAR : -HORIZON]
 control = at_step(replay(planted, baselines | seeds, origins), 1)

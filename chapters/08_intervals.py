@@ -118,7 +118,7 @@ by_hand = early.quantile(empirical.probabilities)
 assert np.allclose(next_day, by_hand, atol=0.02)  # lib leaves out a few days
 by_hand.to_frame("Next day's log return (%)").T.round(2)
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # This is the baseline for intervals, as persistence is for *point forecasts*, which
 # give a single value. Its width, in percent, is the same on a calm day and in a panic.
 #
@@ -155,7 +155,7 @@ r.exact(".0f", half_life=round(np.log(0.5) / np.log(alpha + beta) / 21))
 r.claim(shocks_fade_slowly=0.95 < alpha + beta < 1)
 
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # Each new squared return gets a weight of {eval}`r.alpha`, and the old variance keeps
 # {eval}`r.beta`. A large move raises the variance, which tends to make the next moves
 # large too. So on average a share $\alpha + \beta$ of the rise survives each day. That
@@ -215,7 +215,7 @@ r.claim(
 # interval. Both are compared with the same outcome, each with its own $p$.
 
 
-# %%
+# %% tags=["slide-code"]
 def quantile_loss(y_true, y_pred):  # shapes (samples, 1) and (samples, 2)
     p = keras.ops.convert_to_tensor([0.1, 0.9])
     miss = y_true - y_pred
@@ -226,7 +226,7 @@ def quantile_loss(y_true, y_pred):  # shapes (samples, 1) and (samples, 2)
 # Each window holds the sizes of 20 returns, and its target is the next return. The loss
 # goes to `compile` where `"mse"` used to go.
 
-# %%
+# %% tags=["slide-code"]
 X = sliding_window_view(returns.abs(), 20)[:-1, :, None]  # the last has no target
 target = returns.iloc[20:]
 year = target.index.year
@@ -336,7 +336,7 @@ r.claim(out_of_range=bool(notices) and returns.min() < early.min())
 #
 # Our point forecast is persistence, and the calibration set is the first 250 origins.
 
-# %%
+# %% tags=["slide-code"]
 one_day = at_step(forecasts, 1)
 errors = (one_day["y"] - one_day["Persistence"]).abs().to_numpy()
 rank = int(np.ceil(0.95 * (250 + 1)))
@@ -370,7 +370,7 @@ print(f"Rank {rank} of 250: tomorrow is within ±{radius:.2f}% of today")
 # weights are a convention for daily returns, known as
 # [RiskMetrics](https://bashtage.github.io/arch/univariate/generated/arch.univariate.EWMAVariance.html).
 
-# %%
+# %% tags=["slide-code"]
 volatility = np.sqrt((returns**2).ewm(alpha=0.06).mean())
 at_origin = volatility[one_day["cutoff"]].to_numpy()
 multiple = np.sort((errors / at_origin)[:250])[rank - 1]
@@ -379,7 +379,7 @@ in_lib = conformal(one_day, "Persistence", calibration=250, scale=volatility)
 assert np.allclose(in_lib["Persistence-hi-95"], multiple * at_origin[250:])
 print(f"Tomorrow is within ±{multiple:.2f} times today's volatility")
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ### Learn from the misses
 #
 # **Adaptive conformal** prediction, from [Gibbs and
@@ -455,7 +455,7 @@ assert np.isclose(
 # you look: will the method whose coverage is closest to the level also have the best
 # score?
 
-# %%
+# %% tags=["slide"]
 both = {"80% interval": score_intervals(daily, 80), "95% interval": overall}
 pd.concat(both).round(2)
 
@@ -540,7 +540,7 @@ crisis = daily[daily["ds"].between("2020-01-01", "2020-07-31")]
 title = "In 2020 the bands that follow volatility opened within days"
 plots.band(crisis, shown, 95, title, "Change (%)")
 
-# %%
+# %% tags=["slide"]
 march = daily[daily["ds"].between("2020-03-01", "2020-03-31")]
 in_march = score_intervals(march, 95)
 in_march.round(1)
@@ -584,7 +584,7 @@ r.claim(
 # network gets three more seeds. Each row gives the share of a rival's score that GARCH
 # removes, and a p-value with Holm's correction.
 
-# %%
+# %% tags=["slide"]
 reseeded, _ = run(network.seeds("LSTM", 3))  # the warnings are the same as before
 reseeded = daily.merge(reseeded)
 

@@ -43,7 +43,7 @@ from lib import plots
 from lib.networks.training import train
 from lib.plots import cells
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## The simple cell
 #
 # A cell is a function from the old hidden state and one step of input to the new state.
@@ -66,7 +66,7 @@ cells.simple("In the simple cell, the only way forward is through the weights")
 # cells have more to report, such as a second vector, `c`.
 
 
-# %%
+# %% tags=["slide-code"]
 def simple_step(x, old, W, U, b):
     return {"s": np.tanh(x @ W + old["s"] @ U + b)}
 
@@ -121,12 +121,12 @@ compare("SimpleRNN", simple_step)
 # everywhere else. A change that has $k$ steps to travel is multiplied by $k$ such
 # factors, and we call $k$ its **lag**.
 
-# %%
+# %% tags=["slide"]
 factors = pd.Series([0.5, 0.8, 0.98, 1.2])
 powers = pd.DataFrame({"Lag 1": factors, "Lag 10": factors**10, "Lag 50": factors**50})
 powers.set_index(factors.rename("Factor")).map("{:.2g}".format)
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # If the factors are below 1, the early steps have almost no effect on how the weights
 # are corrected: the **vanishing gradient**. If they are above 1, the correction is
 # enormous: the **exploding gradient**. With many units each factor is a matrix, and the
@@ -183,7 +183,7 @@ cells.gru("A GRU gives the state a path that goes round the weights")
 # simply added.
 
 
-# %%
+# %% tags=["slide-code"]
 def sigmoid(a):
     return 1 / (1 + np.exp(-a))
 
@@ -198,7 +198,7 @@ def gru_step(x, old, W, U, b):
 
 compare("GRU", gru_step)
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # This is Keras's default form. An exercise builds [the
 # other](https://keras.io/2/api/layers/recurrent_layers/gru), `reset_after=False`.
 #
@@ -236,7 +236,7 @@ cells.lstm("In an LSTM, that path carries a memory of its own")
 # Keras stores the four blocks in the order $i, f, g, o$.
 
 
-# %%
+# %% tags=["slide-code"]
 def lstm_step(x, old, W, U, b):
     i, f, g, o = np.split(x @ W + old["s"] @ U + b, 4, axis=1)
     c = sigmoid(f) * old["c"] + sigmoid(i) * np.tanh(g)
@@ -258,7 +258,7 @@ compare("LSTM", lstm_step)
 # 3](03_multivariate_one_step.py), with 5 features and 32 units, before you read the
 # table.
 
-# %%
+# %% tags=["slide"]
 d, n = 5, 32
 block = n * (d + n + 1)
 by_hand = {"SimpleRNN": block, "GRU": 3 * (block + n), "LSTM": 4 * block}
@@ -474,7 +474,7 @@ def attempt(design, task, epochs=5):
     return networks, skills
 
 
-# %%
+# %% tags=["slide"]
 skills, means = {"Near": {}, "Far": {}}, pd.DataFrame()
 for name, task in tasks.items():
     for network, design in designs.items():
@@ -523,7 +523,7 @@ r.claim(
 # times; we give all of ours the same. The update gate's biases are the first block.
 
 
-# %% alt="Gradient size against lag for four untrained networks. The lines of the simple cell, the LSTM and the usual GRU fall as before. That of the GRU with a bias of 4 starts lower and stays almost level across all the lags."
+# %% alt="Gradient size against lag for four untrained networks. The lines of the simple cell, the LSTM and the usual GRU fall as before. That of the GRU with a bias of 4 starts lower and stays almost level across all the lags." tags=["slide-code"]
 def open_gru(shape, outputs):
     model = build(shape, outputs, "GRU")
     W, U, b = model.layers[0].get_weights()

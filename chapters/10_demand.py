@@ -97,7 +97,7 @@ nights = {
 validation = {name: origins[-365 - 182 : -365] for name, origins in nights.items()}
 test = {name: origins[-365:] for name, origins in nights.items()}
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## Baselines for a season
 #
 # Persistence would forecast that the whole day looks like 23:00, and beating that
@@ -118,7 +118,7 @@ test = {name: origins[-365:] for name, origins in nights.items()}
 # many rows it reads. Which baseline do you expect to win on each series?
 
 
-# %%
+# %% tags=["slide"]
 def validate(name, models):
     """Each model's MAE on the validation days of one series."""
     table = backtest(data[name], models, validation[name], HORIZON)
@@ -164,7 +164,7 @@ r.claim(
 # a flag for holidays: the federal ones for Washington, and for electricity the two days
 # on which use collapsed in the first year, Christmas and New Year.
 
-# %%
+# %% tags=["slide"]
 federal = USFederalHolidayCalendar().holidays("2017", "2020")
 is_holiday = {
     "Electricity": lambda times: times.strftime("%m-%d").isin(["12-25", "01-01"]),
@@ -195,7 +195,7 @@ data["Bikes"].loc["2017-07-03 22:00":"2017-07-04 01:00", CALENDAR].round(2)
 # one sample: the {eval}`r.window` rows up to 23:00, and the {eval}`r.horizon` hires
 # after it.
 
-# %%
+# %% tags=["slide-code"]
 hires = data["Bikes"]["y"]
 seen = hires[: validation["Bikes"][0]]
 mean, spread = seen.mean(), seen.std()
@@ -221,7 +221,7 @@ X.shape, y.shape
 # The loss is the absolute error, since that is what we score.
 
 
-# %%
+# %% tags=["slide-code"]
 def recurrent(shape, outputs):
     hours, columns = shape
     model = keras.Sequential(
@@ -240,7 +240,7 @@ def recurrent(shape, outputs):
 # %% [markdown]
 # We shrink the learning rate with each epoch, so that the weights settle.
 
-# %%
+# %% tags=["slide-code"]
 keras.utils.set_random_seed(0)
 model = recurrent(X.shape[1:], HORIZON)
 slower = keras.callbacks.LearningRateScheduler(lambda epoch: 0.003 * 0.95**epoch)
@@ -275,7 +275,7 @@ gru = Network(
 # adds, we give ridge the same inputs. We even let ridge learn from the windows that end
 # at every hour, which gives it 24 times as many samples.
 
-# %%
+# %% tags=["slide"]
 ridge = Ridge(window=WINDOW, known=CALENDAR)
 first_try = validate("Bikes", {"Ridge, every hour": ridge, "GRU": gru})
 first_try.to_frame().round(1)
@@ -296,7 +296,7 @@ r.claim(ridge_below_median=first_try.iloc[0] > bar["Bikes"])
 # weighted sum cannot switch rules by the hour, so it settles on a compromise between 24
 # questions, and we then ask it just one. Let it learn from the 23:00 windows alone.
 
-# %%
+# %% tags=["slide"]
 ridge = Ridge(**nightly)
 repaired = pd.concat([first_try, validate("Bikes", {"Ridge, 23:00 only": ridge})])
 repaired.to_frame().round(1)
@@ -346,7 +346,7 @@ def dense(shape, outputs):
 # gives seasonal naive. The model also reads that baseline's recent errors. `replace`
 # copies a model with some settings changed, and the table shows validation MAE.
 
-# %%
+# %% tags=["slide"]
 learners = {
     "Ridge": ridge,
     "Linear": replace(gru, build=linear),
@@ -423,7 +423,7 @@ r.claim(
 # first rows, so scores move a little.) The tempting mistake is to name it in `known`,
 # and hand the model tomorrow's rain. We try both with ridge, which is quick.
 
-# %%
+# %% tags=["slide"]
 WEATHER = ["low", "high", "rain"]
 so_far = data["Bikes"][WEATHER].shift(23).add_suffix(" so far")
 data["Bikes"] = data["Bikes"].join(so_far).dropna()
@@ -522,7 +522,7 @@ for name, table in tables.items():
 # weigh heavily.
 
 
-# %%
+# %% tags=["slide"]
 def scores(name):
     result = score(tables[name], ["MAE", "sMAPE"])
     result["MASE"] = [mase(tables[name], m, data[name], 24) for m in result.index]
@@ -541,7 +541,7 @@ r.claim(smape_differs=smape[["Dense", "GRU"]].max() < smape[["Ridge", "Linear"]]
 # models{eval}`r.smape_differs`, but our question was about MAE. `verdict` takes the
 # rival that did best in the test, and `corrected` allows for our four comparisons.
 
-# %%
+# %% tags=["slide"]
 rivals = {"copying": [*copies, "Careful copy"], "linear": ["Ridge", "Linear"]}
 verdicts = {}
 for name in data:
@@ -583,7 +583,7 @@ r.claim(
 #
 # The dense network differs from the GRU in that one layer, so we compare the two.
 
-# %%
+# %% tags=["slide"]
 for name in data:
     print(f"{name}: {verdict(tables[name], 'GRU', ['Dense'])}")
 

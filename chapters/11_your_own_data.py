@@ -59,7 +59,7 @@ from lib.study import load_forecaster, save_forecaster, study, update
 # %%
 HORIZON = 14  # days; try 7 to 28
 
-# %% tags=["hide-input"]
+# %% tags=["hide-input", "slide"]
 scratch = TemporaryDirectory()
 folder = Path(scratch.name)
 hourly = load_demand("bikes")
@@ -83,7 +83,7 @@ print(*file.read_text().splitlines()[:6], sep="\n")
 # the whole column, and reports what it did. Always compare the last date and value with
 # the file, because every forecast starts from them.
 
-# %%
+# %% tags=["slide-code", "slide"]
 reading = read_series(file)
 print(*reading.notes, sep="\n")
 
@@ -102,7 +102,7 @@ r.claim(read_exactly=reading.series.to_dict() == hires.drop(lost)[:-HORIZON].to_
 # weekday. So we fill each gap from the week before. Averaging the days on either side
 # would use tomorrow's value, a leak like those of [chapter 6](06_leaks.py).
 
-# %%
+# %% tags=["slide-code"]
 observed = reading.series.asfreq("D")  # NaN on the missing days
 daily = observed.fillna(observed.shift(7))
 
@@ -130,7 +130,7 @@ r.claim(copied_dip=(daily < usual / 2)[observed.isna()].sum() == 1)
 # them, and mends what it finds. To see it work, we give the last week of our
 # series a typo, with one zero too many.
 
-# %%
+# %% tags=["slide"]
 with_typo = daily.copy()
 with_typo.iloc[-5] *= 10
 _, repairs = clean(with_typo, season=7)
@@ -193,7 +193,7 @@ baselines = {
 # We add a small LSTM. It sees each value as a relative change from the recent median,
 # so that summer and winter look alike. An output of zero then repeats that baseline.
 
-# %%
+# %% tags=["slide-code"]
 WINDOW = 28  # days; try 14 to 56
 
 
@@ -219,7 +219,7 @@ def train(origin):
 # filled value.
 
 
-# %%
+# %% tags=["slide"]
 def forecasts(origins):
     table = backtest(daily, baselines, origins, HORIZON)
     windows = np.array([daily[:origin].tail(WINDOW) for origin in origins])
@@ -262,7 +262,7 @@ r.claim(
 # weights bring errors of their own, so the plain mean is [hard to improve
 # on](https://otexts.com/fpp3/combinations.html).
 
-# %%
+# %% tags=["slide-code", "slide"]
 weights = pd.DataFrame({"Equal": 1.0, "Inverse MSE": 1 / errors["RMSE"] ** 2})
 weights = weights / weights.sum()
 weights.round(2)
@@ -271,7 +271,7 @@ weights.round(2)
 # We take both sets of weights to the test, which is [not a fresh
 # one](../docs/test-periods.md). Do they beat the member that we would have picked?
 
-# %%
+# %% tags=["slide"]
 test = forecasts(test_origins)
 verdicts = {}
 for name in weights:
@@ -301,7 +301,7 @@ r.claim(
 # `Conformal` does this around any `lib` forecaster, with the errors from the last
 # quarter of its training rows.
 
-# %%
+# %% tags=["slide"]
 with_intervals = Conformal(baselines["Recent median"], scale=Level(14), levels=[80])
 bands = backtest(daily, {"Recent median": with_intervals}, test_origins, HORIZON)
 coverage = score_intervals(bands[~bands["ds"].isin(lost)], 80)
@@ -323,7 +323,7 @@ r.claim(covers_more=coverage["coverage %"].item() > 85)
 # day is unusually busy. So add up each origin's errors first, and take the quantile
 # afterwards.
 
-# %%
+# %% tags=["slide"]
 error = validation["y"] - validation["Recent median"]
 added = HORIZON * error.abs().quantile(0.8)
 own = error.groupby(validation["cutoff"]).sum().abs().quantile(0.8)
@@ -362,7 +362,7 @@ r.claim(total_narrower=own < added)
 # a `"flow"`, so their total means something. The total of a `"level"`, such as bikes in
 # stock, does not, and a `"price"` keeps its sudden moves.
 
-# %%
+# %% tags=["slide-code"]
 result = study(reading.series, HORIZON, country="US", kind="flow")
 print(result)
 
@@ -492,7 +492,7 @@ r.claim(bends=slope > 0 > slope + change)
 # The boosted trees of [chapter 13](13_inputs_and_trees.py) and the GRU of [chapter
 # 17](17_rivers.py) then read the inputs directly. We leave out the GRU, to save time.
 
-# %%
+# %% tags=["slide"]
 plan = weather.assign(y=observed).rename_axis("ds").reset_index()  # y ends early
 informed = study(plan, HORIZON, country="US", kind="flow", members={"GRU": None})
 effects = informed.effects.set_index("input").loc[weather.columns]
@@ -567,7 +567,7 @@ r.claim(
 # This is a **what-if**. Here are the total hires if every day ahead has 10 mm more
 # rain.
 
-# %%
+# %% tags=["slide-code", "slide"]
 wetter = plan.copy()
 wetter.loc[wetter.index[-HORIZON:], "Rain"] += 10
 what_if = update(informed.forecaster, wetter).what_if

@@ -107,7 +107,7 @@ r.exact(",.0f", size_ratio=round(max(sizes) / min(sizes), -3))
 # on its training rows. We divide the series' MAE by that scale, and then average over
 # the series.
 
-# %%
+# %% tags=["slide-code", "slide"]
 naive = {"Seasonal naive": SeasonalNaive(12)}
 table = backtest(panel, naive, validation_origins, 12)
 
@@ -146,7 +146,7 @@ print(f"Seasonal naive: MASE {np.mean(scaled_errors):.2f}")
 # those to the steps ahead. We take $\alpha$ from `lib`'s `Theta`, which searches for
 # the best one, and then check our forecast against that model's.
 
-# %%
+# %% tags=["slide-code"]
 RECENT = 96  # months that a local model reads; try 72 to 240
 known = panel["M1"][: validation_origins[0]]
 theta = Theta(season=12, recent=RECENT).fit(known, 12)
@@ -179,7 +179,7 @@ plots.legend(ax)
 # works in logs so that its season multiplies, as Theta's does. Both are fitted afresh
 # at every origin, to the latest `RECENT` months.
 
-# %%
+# %% tags=["slide"]
 local_models = {
     "Seasonal naive": SeasonalNaive(12),
     "Theta": Theta(season=12, recent=RECENT),
@@ -238,7 +238,7 @@ r.spelled(window=WINDOW)
 # score.
 
 
-# %%
+# %% tags=["slide-code"]
 def prepare(pasts):
     """The inputs, and what an output means: `naive + scale * output`."""
     differences = pasts[:, 12:] - pasts[:, :-12]
@@ -279,7 +279,7 @@ plots.legend(raw)
 # The output layer starts with weights of zero, so each model starts as seasonal naive.
 
 
-# %%
+# %% tags=["slide-code"]
 def build(kind):
     model = keras.Sequential([keras.Input((WINDOW, 1))])
     if kind == "GRU, last state":
@@ -297,7 +297,7 @@ def build(kind):
 # training faster.
 
 
-# %%
+# %% tags=["slide-code"]
 def train(kind, origin, seed):
     pasts, futures = pooled_samples(origin)
     X, naive, scale = prepare(pasts)
@@ -317,7 +317,7 @@ def train(kind, origin, seed):
 # seed, so that no single lucky seed can decide the result.
 
 
-# %%
+# %% tags=["slide"]
 def walk_forward(kind, origins):
     forecasts = []
     for seed, origin in enumerate(origins):
@@ -400,7 +400,7 @@ r.claim(
 # are [not a fresh test](../docs/test-periods.md). Which model do you expect to come
 # first?
 
-# %%
+# %% tags=["slide"]
 test = backtest(panel, local_models, test_origins, 12, refit_every=1)
 for kind in ["Linear", "GRU"]:
     test[kind] = walk_forward(kind, test_origins)
@@ -450,7 +450,7 @@ r.claim(years_disagree=years["low"].max() > years["high"].min())
 # each origin, and tests over those, as in [chapter
 # 7](07_walk_forward.py#could-it-be-luck).
 
-# %%
+# %% tags=["slide"]
 questions = {
     "GRU against the best local model": ("GRU", ["Theta", "ETS"]),
     "GRU against the linear model": ("GRU", ["Linear"]),

@@ -51,7 +51,7 @@ from lib.regression import Regression
 from lib.tabular import Trees
 from lib.transforms import Correct, Log
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## Three kinds of input
 #
 # [Chapter 10](10_demand.py#what-is-known-and-when) sorted covariates by when they
@@ -83,7 +83,7 @@ plots.series(hires[:"2014"], "Hires grow, follow the year, and have bad days", "
 # the horizon first, and only then take rolling means.
 
 
-# %%
+# %% tags=["slide-code", "slide"]
 def lag_features(y):
     seen = y.shift(HORIZON)  # each row now holds the value at its origin
     columns = {
@@ -198,7 +198,7 @@ inputs["Weather"] = weather(error=1)
 # and keep the cut with the least squared error.
 
 
-# %%
+# %% tags=["slide-code"]
 def stump(x, y):
     """The best stump's forecast for each training row."""
     fits = []
@@ -213,7 +213,7 @@ def stump(x, y):
 # stump to the residuals, add a share of it to the forecast, and repeat. The share is
 # the learning rate. Here the only input is the observed high of each day of 2013.
 
-# %%
+# %% tags=["slide-code"]
 x, y = bikes.loc["2013", "high"].to_numpy(), hires["2013"].to_numpy()
 rounds = [np.full(len(y), y.mean())]
 for _ in range(30):
@@ -280,7 +280,7 @@ in_hires = forecast(trees(3), inputs, "2012", "2012", unit=1)
 # trees then forecast a ratio, such as "a fifth busier than lately", and we multiply
 # back.
 
-# %%
+# %% tags=["slide-code"]
 level = lags["month"]
 inputs["Lags"] = lags.drop(columns="month").div(level, axis=0)
 as_ratio = forecast(trees(3), inputs, "2012", "2012", unit=level)
@@ -341,7 +341,7 @@ def validate(model, columns):
     return (hires - forecast(model, columns, "2014", "2014", level)).abs().mean()
 
 
-# %%
+# %% tags=["slide"]
 tried, chosen = pd.DataFrame(index=["Least flexible", "Middle", "Most flexible"]), {}
 candidates = {
     "Linear": [linear(0.03), linear(0.01), linear(0.003)],
@@ -373,7 +373,7 @@ r.claim(
 # This is called an **ablation**. Columns that say the same thing go out together.
 
 
-# %%
+# %% tags=["slide"]
 def replaced(name, columns):
     changed = inputs.copy()
     changed[name] = columns  # None leaves the group out
@@ -438,7 +438,7 @@ table["Trees, no weather"] = forecast(chosen["Trees"], blind, "2015", "2016", le
 table = table.rename_axis("ds").reset_index().assign(unique_id="Bikes")
 table["cutoff"] = table["ds"] - pd.Timedelta(days=HORIZON)
 
-# %%
+# %% tags=["slide"]
 verdicts = {
     "Trees against the best baseline": verdict(table, "Trees", list(simple)),
     "The same, with no weather": verdict(table, "Trees, no weather", list(simple)),
@@ -608,7 +608,7 @@ def samples(chain, rows):
 # on a tensor, and give `keras.Model` the two ends.
 
 
-# %%
+# %% tags=["slide-code"]
 def recurrent(past, known, static):
     shop = layers.Concatenate()([layers.GRU(16)(past), static])
     each_week = layers.Concatenate()([layers.RepeatVector(4)(shop), known])
@@ -645,7 +645,7 @@ def train(design, chain, seed):
     return model
 
 
-# %%
+# %% tags=["slide"]
 test_rows = np.arange(len(weeks) - 53, len(weeks) - 1, 4)
 X_test, _, means = samples(chain, test_rows)
 
@@ -679,7 +679,7 @@ r.claim(shops_close=abs(verdicts["Linear"].skill) < 3)
 # What do you expect it to say?
 
 
-# %%
+# %% tags=["slide-code", "slide"]
 def what_if(model, chain):
     X, _, _ = samples(chain, test_rows)
     X["known"][:, 0, 0] = 1  # a promotion in the first week
@@ -710,7 +710,7 @@ r.claim(what_if_misleads=answer > 2 * 0.2)
 # that you have them all. The surer cure is an experiment. Here is the same chain, with
 # promotions chosen at random.
 
-# %%
+# %% tags=["slide"]
 randomised = shops(planned=False)
 answer = what_if(train(recurrent, randomised, seed=0), randomised)
 print(f"A promotion adds {answer:.0%}")

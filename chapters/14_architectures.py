@@ -146,7 +146,7 @@ plt.show()
 # seasonal window in one way and a noisy window in another.
 
 
-# %%
+# %% tags=["slide-code"]
 def linear(window, units):
     return layers.Dense(HORIZON)(layers.Flatten()(window))
 
@@ -170,7 +170,7 @@ def dense(window, units):
 # [temporal convolutional network](https://arxiv.org/abs/1803.01271), or TCN.
 
 
-# %%
+# %% tags=["slide-code"]
 def patches(window):
     return layers.Reshape((-1, PATCH))(window)
 
@@ -192,7 +192,7 @@ def convolution(window, units):
 # decoder, starts from that state and takes a step for each month ahead.
 
 
-# %%
+# %% tags=["slide-code"]
 def gru(window, units):
     return layers.Dense(HORIZON)(layers.GRU(units)(patches(window)))
 
@@ -204,7 +204,7 @@ def encoder_decoder(window, units):
     return layers.Flatten()(layers.Dense(1)(states))
 
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## Attention by hand
 #
 # You might forecast like this: find the times that looked most like now, and average
@@ -226,7 +226,7 @@ def encoder_decoder(window, units):
 # patch that *followed* it. Which will get the largest weights?
 
 
-# %%
+# %% tags=["slide-code"]
 def attend(queries, keys, values):
     weights = softmax(queries @ keys.T / np.sqrt(keys.shape[1]), axis=1)
     return weights @ values, weights
@@ -279,7 +279,7 @@ r.claim(finds_season=weights[0, 1::2].sum() > 0.9)
 # inputs, 2 heads, 8 outputs).
 
 
-# %%
+# %% tags=["slide-code"]
 def self_attention(x, to_query, to_key, to_value, to_output):
     total = 0
     for head in range(len(to_output)):
@@ -358,7 +358,7 @@ plt.show()
 # [PatchTST](https://github.com/yuqinie98/PatchTST).
 
 
-# %%
+# %% tags=["slide-code"]
 def transformer(window, units):
     x = layers.Dense(units)(patches(window)) + positions(units)
     normal = layers.RMSNormalization()(x)
@@ -471,7 +471,7 @@ for name, design in designs.items():
     for seed in range(SEEDS):
         test[f"{name}#{seed}"] = forecast(train(design, 64, X, y, seed), test_origins)
 
-# %%
+# %% tags=["slide"]
 test["Theta and a GRU"] = (test["Theta"] + test["GRU#0"]) / 2
 verdicts = {}
 for name in [*designs, "Theta on 48 months", "Theta and a GRU"]:
@@ -514,7 +514,7 @@ r.claim(
 # nothing to a tank that is already full.
 
 
-# %%
+# %% tags=["slide-code"]
 def tanks(count, seed):
     rng = np.random.default_rng(seed)
     rain = rng.exponential(60, (count, WINDOW)) * (rng.random((count, WINDOW)) < 0.25)
@@ -530,7 +530,7 @@ def tanks(count, seed):
 # gets the same number of batches. The table shows their MAE in litres on new tanks,
 # averaged over the seeds.
 
-# %%
+# %% tags=["slide"]
 X_new, y_new = tanks(2000, seed=0)
 litres = pd.DataFrame()
 for count in [3000, 30000]:

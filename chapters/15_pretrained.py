@@ -125,7 +125,7 @@ group[0, -24:] = np.nan
 # the origin, the value, and a 1 if the value is known or a 0 if not. An unknown value
 # is written as 0. The 24 hours ahead need two patches, so we pad them to 32.
 
-# %%
+# %% tags=["slide-code"]
 mean = group[:, :CONTEXT].mean(axis=1, keepdims=True)
 spread = group[:, :CONTEXT].std(axis=1, keepdims=True)
 scaled = np.arcsinh((group - mean) / spread)
@@ -210,7 +210,7 @@ def norm(name, x):
 # at every position and rotate it, what should the table of scores look like?
 
 
-# %%
+# %% tags=["slide-code", "slide"]
 def rotate(x):  # (batch, positions, heads, 64)
     angles = np.arange(x.shape[1])[:, None, None] / 10_000 ** (np.arange(32) / 32)
     cos, sin = np.float32(np.cos(angles)), np.float32(np.sin(angles))
@@ -239,7 +239,7 @@ r.claim(only_distance=np.allclose(scores[1:, 1:], scores[:-1, :-1], atol=1e-3))
 # is 1.
 
 
-# %%
+# %% tags=["slide-code"]
 def attend(name, x, ordered):
     x, name = norm(f"{name}.layer_norm", x), f"{name}.self_attention"
     heads = (*x.shape[:2], 12, 64)
@@ -261,7 +261,7 @@ def attend(name, x, ordered):
 # connection.
 
 
-# %%
+# %% tags=["slide-code"]
 def block(name, x):
     x = x + attend(f"{name}.0", x, ordered=True)
     across = attend(f"{name}.1", ops.swapaxes(x, 0, 1), ordered=False)
@@ -278,7 +278,7 @@ def block(name, x):
 # twelve blocks, another such pair of layers reads the two patches of the horizon.
 
 
-# %%
+# %% tags=["slide-code"]
 def project(name, x):
     hidden = ops.relu(dense(f"{name}.hidden_layer", x))
     return dense(f"{name}.output_layer", hidden) + dense(f"{name}.residual_layer", x)
@@ -341,7 +341,7 @@ r.exact(".0f", millions=model.count_params() / 1e6)
 r.text(context=f"{CONTEXT:,}")
 del model, x, inputs  # half a gigabyte
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # From the hires alone, and with no training from us, it draws a convincing working day.
 # But this was not one. With the flag it still expects a morning
 # rush{eval}`r.rush_stays`, though its interval is more than twice as
@@ -525,7 +525,7 @@ on_shops["Regression"] = forecasts
 # Before you look, write down what you expect on each task. `corrected` allows for all
 # the comparisons in the table.
 
-# %%
+# %% tags=["slide"]
 by_mase = partial(verdict, history=scored, season=12)
 verdicts = {
     "Bikes: seasonal median": verdict(on_bikes, "Chronos-2", ["Median"]),
@@ -579,7 +579,7 @@ r.claim(
 #
 # To find out, we forecast the shops again without them.
 
-# %%
+# %% tags=["slide"]
 blind = Pretrained(context=512).fit(shops["Shop 1"][: weeks[0]], 8)
 on_shops["No covariates"] = blind.predict(shops, weeks).ravel()
 helped = verdict(on_shops, "Chronos-2", ["No covariates"])
@@ -608,7 +608,7 @@ r.claim(covariates_help=helped.outcome == "better")
 #
 # The quantiles came with no extra work, but need checking like any others.
 
-# %%
+# %% tags=["slide"]
 tables = {
     "Bikes": on_bikes,
     "Price": on_price,

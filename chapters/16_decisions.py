@@ -98,7 +98,7 @@ training, validation = cases.query("week < 51"), cases.query("51 <= week < 76")
 r.ran_on(till)
 r.exact(".0f", zeros=100 * (validation["y"] == 0).mean())
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## Croston's method, TSB and IMAPA
 #
 # Of the validation outcomes, {eval}`r.zeros`% are zero. Such demand is called
@@ -116,7 +116,7 @@ r.exact(".0f", zeros=100 * (validation["y"] == 0).mean())
 # multiplies the size by the smoothed *chance* of a sale, which it updates every week.
 
 
-# %%
+# %% tags=["slide-code"]
 def smooth(values, alpha):
     level = values[0]
     for value in values[1:]:
@@ -186,7 +186,7 @@ rates = pd.DataFrame({"Zero": 0.0}, cases.index)
 for name, method in methods.items():
     rates[name] = [method.forecast(y, 1)["mean"][0] for y in histories]
 
-# %%
+# %% tags=["slide"]
 slow = validation[validation[LAGS].median(axis=1) == 0]
 scores = pd.DataFrame()
 for name in rates:
@@ -228,7 +228,7 @@ RATIO = SHORTAGE / (SHORTAGE + LEFTOVER)
 # Bookkeeping for the numbers in the text; run it, no need to read it.
 r.exact(".2f", ratio=RATIO)
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # Write $c_s$ for `SHORTAGE` and $c_l$ for `LEFTOVER`. Suppose that our stock is enough
 # with probability $p$. Should we add one more unit? With probability $1 - p$ it sells,
 # and saves us $c_s$. With probability $p$ it is left over, and costs $c_l$. So we keep
@@ -325,7 +325,7 @@ def prepare(rows):
 # GRU, we get a linear rival with the same inputs and loss.
 
 
-# %%
+# %% tags=["slide-code"]
 def cost(y, order):
     return ops.maximum(SHORTAGE * (y - order), LEFTOVER * (order - y))
 
@@ -375,7 +375,7 @@ for kind in ["Linear", "GRU"]:
 # Beside the cost we show the **service level**: the share of cases in which the stock
 # was enough. It should be near the critical ratio.
 
-# %%
+# %% tags=["slide"]
 costs, results = pd.DataFrame(), pd.DataFrame()
 for name, order in orders.items():
     costs[name] = weekly_cost(test, order)
@@ -388,7 +388,7 @@ results.groupby(lambda name: name.split("#")[0], sort=False).mean().round().asty
 # shop's cost, over the 26 weekly origins. `losses=True` tells `verdict` that the
 # columns hold losses, and not forecasts.
 
-# %%
+# %% tags=["slide"]
 table = costs.assign(unique_id="Shop", ds=costs.index, cutoff=costs.index - 1)
 table["y"] = test.groupby("week")["y"].sum()
 table["Linear"] = costs.filter(like="Linear").mean(axis=1)
@@ -435,7 +435,7 @@ r.claim(
 # *before* taking the quantile. Here each week of a path repeats a random week of one
 # product's window.
 
-# %%
+# %% tags=["slide-code", "slide"]
 COVER = 4  # weeks that the stock must last; try 2 to 8
 window = sales["20727"].to_numpy()[38:51]
 paths = np.random.default_rng(0).choice(window, (1000, COVER))
@@ -504,13 +504,13 @@ r.claim(
 # which is their mean square. Say that it is 4 for the total, 1 for tea and 3 for buns.
 # Each forecast closes the gap by its share of those. Where will the total end up?
 
-# %%
+# %% tags=["slide-code", "slide"]
 base, variances = np.array([38, 10, 20]), np.array([4, 1, 3])  # total, tea, buns
 gap = base[0] - base[1:].sum()
 agreed = base + np.array([-1, 1, 1]) * gap * variances / variances.sum()
 print("Total £{:.0f} = tea £{:.0f} + buns £{:.0f}".format(*agreed))
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # The total has half of the variance, so it goes half of the way.
 #
 # With several totals, such as one for each town and one for each product, we need
@@ -545,7 +545,7 @@ assert np.allclose(reconcile(base, S, variances), agreed)
 # total. So for every series we use persistence's errors instead: the changes from week
 # to week within the window.
 
-# %%
+# %% tags=["slide"]
 changes = np.diff(validation[LAGS]) * validation[["price"]].to_numpy()
 of_product = pd.Series(np.mean(changes**2, axis=1), validation.index)
 shop_changes = weekly["pounds"].sum(axis=1).diff()

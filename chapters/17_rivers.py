@@ -111,7 +111,7 @@ r.spelled(window=WINDOW, horizon=HORIZON, warm_up=WINDOW // 3)
 # combination: the mean of "Trees" and "Bucket". The folded cell fits them all.
 
 
-# %% tags=["hide-input"]
+# %% tags=["hide-input", "slide"]
 def rival_forecasts(origins):
     rivals = {"Persistence": Persistence(), "Linear": LaggedLinear(known=KNOWN)}
     table = backtest(river, rivals, origins, HORIZON, jobs=1)
@@ -163,7 +163,7 @@ r.claim(
 # no day reads its own flow. To see this work, we remove two readings from the gauge.
 
 
-# %%
+# %% tags=["slide-code", "slide"]
 def daily_steps(frame):
     steps = pd.DataFrame({"latest": frame["y"].ffill().shift()})
     steps["stale"] = frame["y"].shift().isna().astype(float)
@@ -210,7 +210,7 @@ days.shape
 # All the later days must read that same flow, marked as stale.
 
 
-# %%
+# %% tags=["slide-code"]
 LATEST, STALE, RAIN = 0, 1, 2  # the first three columns
 
 
@@ -236,7 +236,7 @@ X, changes = hide_the_future(days)
 # a small weight, and the horizon, which is what we will be judged on, gets 1. A day
 # whose flow is missing gets 0 as well.
 
-# %%
+# %% tags=["slide-code"]
 step_weights = np.ones(WINDOW + HORIZON)
 step_weights[:WINDOW] = 0.1
 step_weights[: WINDOW // 3] = 0
@@ -290,7 +290,7 @@ def stream(X, changes):
 #   stopping.
 
 
-# %%
+# %% tags=["slide-code"]
 def train(X, changes, seed):
     keras.utils.set_random_seed(seed)
     model = keras.Sequential(
@@ -355,7 +355,7 @@ r.claim(leads_validation=errors.mean().idxmin() == "GRU")
 # features all equal its `mask_value`. The recurrent layer then skips that step, and
 # passes its state on unchanged.
 
-# %%
+# %% tags=["slide-code"]
 short = X_validation[:1, -20 - HORIZON :]
 padded = keras.utils.pad_sequences(short, WINDOW + HORIZON, dtype="float32")
 model.layers[0].supports_masking = True  # hand the mask on; Keras may warn otherwise
@@ -378,7 +378,7 @@ assert not np.allclose(model(padded)[0, -HORIZON:], right, atol=1e-5)
 # We copy the trained weights into such a network.
 
 
-# %%
+# %% tags=["slide-code"]
 def stateful_network():
     return keras.Sequential(
         [
@@ -409,7 +409,7 @@ assert np.allclose(np.concatenate(pieces, axis=1), long_pass, atol=1e-4)
 # also moves the state, into days that have not happened. So we save the state before
 # each forecast, and put it back afterwards.
 
-# %%
+# %% tags=["slide-code"]
 cell.reset_state()
 live.predict_on_batch(history[:, : steps.index.get_loc(validation_origins[0])])
 
@@ -505,7 +505,7 @@ r.claim(
 # units. We also probe an untrained GRU, as a control. The table gives the share of each
 # store's variance that the probe explains on the validation years.
 
-# %%
+# %% tags=["slide"]
 explained = pd.DataFrame()
 for name, layer in {"Untrained GRU": one_way, "Trained GRU": model.layers[0]}.items():
     states = pd.DataFrame(np.array(layer(history)[0]), index=steps[:"1986"].index)
@@ -598,7 +598,7 @@ for seed in range(3):
     test[f"GRU#{seed}"] = forecast(model, X_test, training).ravel()
 test["Ensemble"] = test[["GRU#0", "GRU#1", "GRU#2"]].mean(axis=1)
 
-# %%
+# %% tags=["slide"]
 verdicts = {}
 for rival in ["Persistence", "Linear", "Trees", "Bucket", "Combination"]:
     verdicts[rival] = verdict(test, "GRU", [rival])
@@ -645,7 +645,7 @@ r.claim(
 # with no gaps. We give it and the rivals the weather and the calendar, fit on 2012 to
 # 2014, and forecast 2015.
 
-# %%
+# %% tags=["slide"]
 bikes = load_daily_bikes()["2012":"2015"]
 bikes = bikes.join(calendar(bikes.index, ["week", "year"]))
 bikes["y"] = np.log(bikes["y"])

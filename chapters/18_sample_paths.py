@@ -129,7 +129,7 @@ ax.set_xticks(counts[::5])
 ax.plot(counts, chances, "o-", color=plots.NETWORK, label="Negative binomial")
 plots.legend(ax)
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # The *Poisson* distribution, the usual one for counts, has a variance equal to its
 # mean, which is far too narrow here. A normal distribution would spend much of its
 # probability below zero. The **negative binomial** has a mean $\mu$ and a *shape* $k$,
@@ -148,7 +148,7 @@ plots.legend(ax)
 # which like NumPy takes $k$ and $k / (k + \mu)$ in place of the mean.
 
 
-# %%
+# %% tags=["slide-code"]
 def negative_log_likelihood(y, outputs):
     mean, shape = outputs[..., 0], outputs[..., 1]
     lgamma = tf.math.lgamma
@@ -189,7 +189,7 @@ def step_inputs(previous, scale, known):
 # and go on later. *Softplus*, $\log(1 + e^x)$, keeps both parameters positive, and the
 # scale turns the mean back into units.
 
-# %%
+# %% tags=["slide-code"]
 UNITS = 32
 
 
@@ -221,7 +221,7 @@ def build(penalty):
 # All the inputs are then fixed in advance, and training is an ordinary `fit`.
 
 
-# %%
+# %% tags=["slide-code"]
 def teacher_forced(part):
     steps = step_inputs(part.y[:, :-1], part.scale, part.known[:, 1:])
     product = np.repeat(part.product[:, np.newaxis], steps.shape[1], axis=1)
@@ -324,13 +324,13 @@ plots.legend(left)
 # Any question about these weeks is now a matter of counting paths, with no more
 # training.
 
-# %%
+# %% tags=["slide-code", "slide"]
 so_far = paths[sample].cumsum(axis=1)
 two_weeks = np.quantile(so_far[:, 1], 0.8)
 print(f"To cover two weeks four times in five: {two_weeks:.0f} units")
 print("Chance that 500 units have run out, by week:", (so_far > 500).mean(axis=0))
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## Score a distribution: CRPS
 #
 # The **continuous ranked probability score** (CRPS) extends the absolute error to
@@ -377,7 +377,7 @@ def in_pounds(quantiles, part):
 # week's sales; only the next step's input changes. Which of the three will have the
 # best score?
 
-# %%
+# %% tags=["slide-code", "slide"]
 fed = {"Draws": paths}
 fed["The mean"] = draw_paths(network, validation, feed="mean")
 fed["The truth"] = draw_paths(network, validation, feed="truth")
@@ -571,7 +571,7 @@ for name, method in networks.items():
 # unit too few costs $0.4$ of its price and a unit too many $0.1$, so we stock the $0.8$
 # quantile of the total. The service level is how often that was enough.
 
-# %%
+# %% tags=["slide"]
 table = pd.DataFrame({"unique_id": test.product, "cutoff": test.origin})
 table = table.assign(ds=test.origin + HORIZON, y=test.total)
 results = pd.DataFrame()
@@ -589,7 +589,7 @@ results.round(1)
 # share their busy weeks, so it tests over the origins. `corrected` raises the p-values
 # to allow for three comparisons, and leaves the intervals as they are.
 
-# %%
+# %% tags=["slide"]
 verdicts = {}
 for rival in ["Smoothed level", "Linear", "Quantile network"]:
     verdicts[rival] = verdict(table, "DeepAR", [rival], losses=True)

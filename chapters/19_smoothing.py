@@ -54,7 +54,7 @@ from lib.statistical import ETS, AutoARIMA
 with warnings.catch_warnings(action="ignore"):  # a notice about progress bars
     from statsforecast.models import AutoETS
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## Exponential smoothing is a cell
 #
 # Persistence trusts the last value completely, and the mean trusts all values alike.
@@ -78,7 +78,7 @@ with warnings.catch_warnings(action="ignore"):  # a notice about progress bars
 # at the start.
 
 
-# %%
+# %% tags=["slide-code"]
 class Smoothing(layers.Layer):
     state_size = 1
 
@@ -137,7 +137,7 @@ r.ran_on(
 )
 r.trained(".2f", alpha=alpha)
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # Both find an $\alpha$ of {eval}`r.alpha`. A larger one would chase the noise, and a
 # smaller one would be slow to follow the drop.
 #
@@ -216,7 +216,7 @@ r.claim(log_will_do=growth["λ = -0.5"] < 1 < growth["λ = 0"] < 1.3)
 # random walk is said to have a unit root. With a strong season, first take the
 # *seasonal* difference, from the same month a year before.
 
-# %%
+# %% tags=["slide"]
 logged = np.log(known)
 differences = {
     "None": logged,
@@ -239,7 +239,7 @@ r.claim(
     and tests.iloc[1, 1] > 0.6,
 )
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # The logs are not stationary, and after the seasonal difference the test asks for no
 # more{eval}`r.one_is_enough`. On so short a series that proves little. A common rule of
 # thumb is to go on while differencing lowers the standard deviation, as it does
@@ -288,7 +288,7 @@ r.claim(two_spikes=set(largest) == {1, 12})
 #
 # $$\text{AICc} = -2 \log L + 2k + \frac{2k(k + 1)}{n - k - 1}$$
 
-# %%
+# %% tags=["slide"]
 candidates = [
     ((0, 1, 0), (0, 1, 0)),
     ((1, 1, 0), (1, 1, 0)),
@@ -330,7 +330,7 @@ r.claim(
 # autocorrelation if there were really none. Below $0.05$, the model fails. We skip the
 # 13 months that the differences use up, and tell the test how many terms were fitted.
 
-# %%
+# %% tags=["slide"]
 checks = pd.Series(name="Ljung–Box p-value")
 for name, fit in fits.items():
     terms = len(fit.params) - 1  # all but the variance
@@ -433,7 +433,7 @@ logs.shape
 # seasonal states form a queue, with the coming quarter's at the front.
 
 
-# %%
+# %% tags=["slide-code"]
 class HoltWinters(layers.Layer):
     state_size = (1, 4)  # two states: the level, and four seasons
     output_size = 6  # four forecasts, the error and the change in the level
@@ -457,7 +457,7 @@ class HoltWinters(layers.Layer):
 #
 # To see what the GRU adds, we also build the model with a linear layer in its place.
 
-# %%
+# %% tags=["slide-code"]
 UNITS = 4  # try 2 to 32
 
 
@@ -534,7 +534,7 @@ for name, (recurrent, seed) in runs.items():
 # even seasonal naive will score above 1. Compare the rows with each other. Which do you
 # expect to come first?
 
-# %%
+# %% tags=["slide"]
 score(table, ["MASE"], history=scored, season=4).round(3)
 
 # %% [markdown]
@@ -542,7 +542,7 @@ score(table, ["MASE"], history=scored, season=4).round(3)
 # a 95% interval for other years like these. It also gives the share of the series on
 # which the model did better. [Chapter 7](07_walk_forward.py) explains it.
 
-# %%
+# %% tags=["slide"]
 verdicts = {}
 for rival in ["Seasonal naive", "ETS", "ARIMA", "Combination", "ES-linear"]:
     verdicts[rival] = verdict(table, "ES-RNN", [rival], history=scored, season=4)

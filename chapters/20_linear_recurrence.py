@@ -50,7 +50,7 @@ from lib.networks import FlowState, Pretrained
 from lib.panels import by_name
 from lib.statistical import Theta
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## Why an LSTM must wait
 #
 # A graphics card does thousands of multiplications at once, if none of them needs the
@@ -99,7 +99,7 @@ plots.legend(ax)
 # TensorFlow's. The first way is the **loop**, one step after another.
 
 
-# %%
+# %% tags=["slide-code"]
 def by_loop(decay, u):
     steps_first = tf.transpose(u, [1, 0, 2])
     states = tf.scan(lambda state, now: decay * state + now, steps_first)
@@ -124,7 +124,7 @@ def by_convolution(decay, u):
     return tf.transpose(states[:, :, :length], [0, 2, 1])
 
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # The third way rests on the fact that two linear steps make one linear step, with
 # $\lambda^2$ in place of $\lambda$. So steps can be grouped as we please, and an
 # **associative scan** groups them by doubling. In the first round, every position adds
@@ -142,7 +142,7 @@ def by_convolution(decay, u):
 # set it; `keras.ops.associative_scan` is the general tool.
 
 
-# %%
+# %% tags=["slide-code"]
 def by_scan(decay, u):
     states, reach = u, 1
     while reach < u.shape[1]:
@@ -202,7 +202,7 @@ plots.legend(ax)
 # layer scales its inputs down.
 
 
-# %%
+# %% tags=["slide-code"]
 class LinearRecurrence(layers.Layer):
     def build(self, input_shape):
         units, uniform = input_shape[-1], keras.initializers.RandomUniform
@@ -239,7 +239,7 @@ X_test, y_test = marked_windows(1000)
 # starts open. All three get the same dense layer in front, and five epochs.
 
 
-# %%
+# %% tags=["slide"]
 def skill_on_far_task(kind, seed):
     keras.utils.set_random_seed(seed)
     windows = keras.Input((WINDOW, 2))
@@ -304,7 +304,7 @@ flowstate = FlowState(season=12).fit(panel["M1"][:96], horizon=12)
 folder, config = flowstate.files()
 arrays = load_file(folder / "model.safetensors")
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # Its layers are of a kind called *S5*. A matrix $B$ leads from the input into the
 # state, and $C$ leads out again, beside a direct path $D$:
 #
@@ -317,7 +317,7 @@ arrays = load_file(folder / "model.safetensors")
 # months we make each step twice as long.
 
 
-# %%
+# %% tags=["slide-code"]
 class S5(layers.Layer):
     def __init__(self, prefix):
         super().__init__()
@@ -443,13 +443,13 @@ for name, model in pretrained.items():
     seconds[name] = time.perf_counter() - started
     table[[f"{name}-lo-80", name, f"{name}-hi-80"]] = forecasts
 
-# %%
+# %% tags=["slide"]
 results = score(table, ["MASE"], history=panel, season=12)
 results["80% interval holds (%)"] = score_intervals(table, 80)["coverage %"]
 results["Seconds"] = pd.Series(seconds)
 results.round({"MASE": 3}).round({"80% interval holds (%)": 0, "Seconds": 0}).fillna("")
 
-# %%
+# %% tags=["slide"]
 verdicts = {}
 for rival in ["Seasonal naive", "Theta", "Chronos-2"]:
     verdicts[rival] = verdict(table, "FlowState", [rival], history=panel, season=12)
@@ -514,7 +514,7 @@ def fine_tuned(months, learning_rate, seed=0):
 # Will that do?
 
 
-# %%
+# %% tags=["slide"]
 def validation_mase(model):
     # Months 72 to 95, forecast from the two origins before those years.
     medians = quantiles(model, [71, 83])[:, :, 4].reshape(len(values), 24)
@@ -544,7 +544,7 @@ r.claim(gently=by_rate.iloc[1] < by_rate.iloc[0] < by_rate.iloc[2])
 # just sixteen updates, and the seed sets only the order of the batches. Our Keras model
 # reads all the months up to each origin, so we compare it with itself before tuning.
 
-# %%
+# %% tags=["slide"]
 table["Not tuned"] = quantiles(network, origins)[:, :, 4].ravel()
 for seed in range(3):
     model = fine_tuned(96, 0.00001, seed)

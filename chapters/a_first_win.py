@@ -47,7 +47,7 @@ from lib.windowing import windows_at
 # of year, take [the log](00_look_first.py#when-to-take-logs) of the flow, and
 # [scale](01_simple_rnn.py) every column by the training years alone.
 
-# %%
+# %% tags=["slide-code"]
 river = load_river()[:"1986"]
 river = river.join(calendar(river.index, ["year"]))
 river["y"] = np.log(river["y"])
@@ -65,7 +65,7 @@ scaled = ((river - training.mean()) / training.std()).to_numpy()
 # forecast the change in the flow since the origin.
 
 
-# %%
+# %% tags=["slide-code"]
 def samples(origins):
     days = windows_at(scaled, river.index.get_indexer(origins) + 7, 97)
     # Days 0 to 89 are the past, and day 89 is the origin. Column 0 is the flow.
@@ -86,7 +86,7 @@ X, changes = samples(training.index[89:-7])
 # the first 90 days, and `Dense` turns each of the other 7 into a forecast.
 # [Chapter 17](17_rivers.py#train-it) explains the settings.
 
-# %%
+# %% tags=["slide-code"]
 keras.utils.set_random_seed(0)
 model = keras.Sequential(
     [
@@ -109,7 +109,7 @@ history = model.fit(X, changes, batch_size=64, epochs=30, verbose=0)
 # choice for a problem like this, and they get the same columns as the network. All
 # three forecast from every day of the two years, in a [backtest](07_walk_forward.py).
 
-# %%
+# %% tags=["slide-code"]
 origins = river["1984-12-31":].index[:-7]
 trees = LaggedTrees(known=list(river.columns.drop("y")))
 table = backtest(river, {"Persistence": Persistence(), "Trees": trees}, origins, 7)

@@ -121,21 +121,29 @@ def build(
     complete: Annotated[
         bool, typer.Option("--complete", help="Fail if a chapter cannot be run.")
     ] = False,
+    slides: Annotated[
+        bool, typer.Option("--slides", help="Also write a deck for each chapter.")
+    ] = False,
 ) -> None:
     """Run the chapters that are out of date and write the HTML book."""
     from lib.course.book import building
     from lib.course.book.pdf import browser, edition
+    from lib.course.slides import publishing
 
     course = Course.find()
     _use_snapshots(data)
     if pdf:
         browser.check()
     print(f"Open {building.build(course, complete).as_uri()}", flush=True)
+    if not pdf:
+        edition.withdraw(course.html)
+    if slides:
+        print(f"Open {publishing.publish(course).as_uri()}", flush=True)
+    else:
+        publishing.withdraw(course)
     if pdf:
         building.notices.print("Printing the PDF")
         print(f"Open {edition.publish(course.html).as_uri()}")
-    else:
-        edition.withdraw(course.html)
 
 
 @app.command(

@@ -15,7 +15,8 @@ HTML = ROOT / "_build" / "html"
 PAGES = sorted(
     name
     for name in (path.relative_to(HTML).as_posix() for path in HTML.rglob("*.html"))
-    if not name.startswith("_") and name != "index.html"  # which only redirects
+    if not name.startswith(("_", "slides/"))  # which have tests of their own
+    and name != "index.html"  # which only redirects
 )
 INSPECT = Path(__file__).with_name("inspect.js").read_text("utf-8")
 
