@@ -73,7 +73,7 @@ r.ran_on(bars)
 # happens to a network when the mean moves. So we replace every column with its log
 # change from the day before, which for the close is the log return.
 
-# %% alt="Two panels. The upper shows the index wandering over a wide range of levels. The lower shows its daily log returns, which stay centred on zero, with calm stretches and turbulent ones." tags=["slide-code"]
+# %% alt="Two panels. The upper shows the index wandering over a wide range of levels. The lower shows its daily log returns, which stay centred on zero, with calm stretches and turbulent ones."
 changes = log_changes(bars)
 
 title = "The level wanders; the returns stay centred on zero"

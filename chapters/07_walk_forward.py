@@ -340,7 +340,7 @@ r.exact(".1f", error_ratio=error / naive)
 r.exact(".3f", drift_p=result.p_value)
 r.claim(drift_is_real=result.low > 0)
 
-# %% [markdown] tags=["slide"]
+# %% [markdown]
 # This standard error, of the kind called **Newey–West**, is {eval}`r.error_ratio` times
 # the naive one. Drift's lead survives{eval}`r.drift_is_real`, as the last line says in
 # two ways.
@@ -533,7 +533,7 @@ r.claim(loses_in_falls=(yearly.loc[[2002, 2008, 2022]] < 0).all(axis=None))
 # First, can our network and our test find anything at all? We give them the stronger
 # signal and sixteen years of test, beside the rule that made the series.
 
-# %% tags=["slide"]
+# %%
 planted = planted_signal(26 * YEAR, correlation=0.2)
 origins = planted.index[10 * YEAR : -HORIZON]
 control = at_step(replay(planted, baselines | seeds, origins), 1)

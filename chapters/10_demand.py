@@ -97,7 +97,7 @@ nights = {
 validation = {name: origins[-365 - 182 : -365] for name, origins in nights.items()}
 test = {name: origins[-365:] for name, origins in nights.items()}
 
-# %% [markdown] tags=["slide"]
+# %% [markdown]
 # ## Baselines for a season
 #
 # Persistence would forecast that the whole day looks like 23:00, and beating that

@@ -262,7 +262,7 @@ r.claim(
 # weights bring errors of their own, so the plain mean is [hard to improve
 # on](https://otexts.com/fpp3/combinations.html).
 
-# %% tags=["slide-code", "slide"]
+# %% tags=["slide"]
 weights = pd.DataFrame({"Equal": 1.0, "Inverse MSE": 1 / errors["RMSE"] ** 2})
 weights = weights / weights.sum()
 weights.round(2)

@@ -10,7 +10,7 @@
       return Math.max(b.left - a.left, a.right - b.right, b.top - a.top, a.bottom - b.bottom) < 2 * scale;
     };
     if (![...slide.children].every((part) => within(part, slide))) report("overflows");
-    if (heading.scrollWidth > heading.clientWidth) report("its heading overflows");
+    if ([heading, body].some((part) => part.scrollWidth > part.clientWidth)) report("overflows");
     if (!body.querySelector("img") && !body.textContent.trim()) report("empty");
 
     const parts = [...body.querySelectorAll(":not(mjx-container *)")];
