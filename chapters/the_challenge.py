@@ -14,8 +14,10 @@
 #
 # So far you have followed our forecasts. How good are yours? Here are four problems on
 # real data that no chapter has scored. You write a forecaster, and a scorer places it
-# on a ladder of rivals, and says whether each lead is real. This page gives the rules,
-# works through one entry, and says how to write up your own.
+# on a ladder of rivals, and says whether each lead is real.
+#
+# By the end you will be able to write an entry, read its place on the ladder, and report
+# the result.
 #
 # *About 20 minutes to read, and under a minute to run. Allow an afternoon for each
 # problem.*
@@ -35,7 +37,7 @@ from lib import challenge
 from lib.baselines import SeasonalNaive
 from lib.features import calendar
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## The problems
 #
 # Each has a notebook with a brief, and an entry that runs as it is.
@@ -84,7 +86,7 @@ history.tail(3)
 # simplest one that knows about weekends: the same hour last week. The scorer is a
 # [walk-forward backtest](07_walk_forward.py), with an origin at 23:00 on each day.
 
-# %%
+# %% tags=["slide-code", "slide"]
 first = challenge.score(problem, SeasonalNaive(168))
 first.ladder.round(1)
 
@@ -120,7 +122,7 @@ r.claim(
 # calendar. Every lag of `y` is at least 24 hours, so all of this is known at the origin.
 
 
-# %%
+# %% tags=["slide-code"]
 def features(rows):
     y = rows["y"] / 1000
     weeks_ago = [y.shift(168 * weeks) for weeks in range(1, 6)]
@@ -139,7 +141,7 @@ def features(rows):
 # [only what is known](17_rivers.py). For each hour it gives three quantiles of the gap
 # from the usual traffic, and it learns them by the [pinball loss](08_intervals.py).
 
-# %%
+# %% tags=["slide-code"]
 QUANTILES = np.array([0.1, 0.5, 0.9], "float32")
 
 
@@ -168,7 +170,7 @@ def build(shape, batches):
 # outcome: the scorer has not handed one over.
 
 
-# %%
+# %% tags=["slide-code"]
 class DayAhead:
     def fit(self, history):
         table = features(history).iloc[6 * 168 :]  # the first weeks lack their lags
