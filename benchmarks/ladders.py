@@ -13,6 +13,8 @@ import pandas as pd
 
 from lib.challenge import load, losses, rungs
 from lib.challenge.problem import LADDER, NAMES, Problem, store
+from lib.challenge.result import outcome
+from lib.evaluation import verdict
 
 
 def figures(problem: Problem, table: pd.DataFrame) -> pd.DataFrame:
@@ -36,6 +38,12 @@ def main() -> None:
         if options.store:
             store(table, problem.folder / LADDER)
         found = about.join(figures(problem, table))
+        final = table[table["cutoff"].isin(problem.origins("final"))]
+        errors = losses.absolute(problem, final)
+        found["against naive"] = [
+            outcome(verdict(errors, rung, ["Naive"], losses=True))
+            for rung in found.index
+        ]
         stored = pd.concat(map(problem.ladder, rungs.PERIODS))
         found["stored"] = figures(problem, stored)["final error"]
         print(f"{name}\n{found.round(4).to_string()}", flush=True)

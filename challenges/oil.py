@@ -41,12 +41,12 @@ import numpy as np
 
 from lib import challenge
 
-problem = challenge.load("oil")  # edition 642e146b
+problem = challenge.load("oil")  # edition fad70fa8
 history = problem.history
 history.tail()
 
 # %%
-history.plot(subplots=True, figsize=(9, 2 + len(history.columns)));
+history.plot(subplots=True, x_compat=True, figsize=(9, 2 + history.shape[1]));
 
 
 # %% [markdown]

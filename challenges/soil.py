@@ -44,12 +44,12 @@ import numpy as np
 
 from lib import challenge
 
-problem = challenge.load("soil")  # edition a2658447
+problem = challenge.load("soil")  # edition 955c0be9
 history = problem.history
 history.tail()
 
 # %%
-history.plot(subplots=True, figsize=(9, 2 + len(history.columns)));
+history.plot(subplots=True, x_compat=True, figsize=(9, 2 + history.shape[1]));
 
 
 # %% [markdown]

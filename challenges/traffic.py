@@ -44,12 +44,12 @@ import numpy as np
 
 from lib import challenge
 
-problem = challenge.load("traffic")  # edition 2b971117
+problem = challenge.load("traffic")  # edition f6be3e41
 history = problem.history
 history.tail()
 
 # %%
-history.plot(subplots=True, figsize=(9, 2 + len(history.columns)));
+history.plot(subplots=True, x_compat=True, figsize=(9, 2 + history.shape[1]));
 
 
 # %% [markdown]

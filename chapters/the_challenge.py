@@ -88,13 +88,13 @@ history.tail(3)
 
 # %% tags=["slide-code", "slide"]
 first = challenge.score(problem, SeasonalNaive(168))
-first.ladder.round(1)
+first.ladder.round(1).fillna("")
 
 # %% [markdown]
-# Our entry is level with the naive rung, because it is that rung. Before we try to
-# climb, where does it go wrong?
+# Each row gives our skill over that rung, with its 95% interval. Our entry is level with
+# the naive rung, because it is that rung. Before we climb, where does it go wrong?
 
-# %% alt="Three panels set the entry's errors beside those of the best rung. By step, errors are small at night and peak in the morning and afternoon rush hours. By origin, they are low on most days, with tall spikes around Thanksgiving, Christmas and days in the new year. The worst forecast is for a day on which the actual traffic had no rush hours, or the forecast had none."
+# %% alt="Three panels set the entry's errors beside those of the best rung. By step, errors are small at night and peak in the morning and afternoon rush hours. By origin, they are low on most days, with tall spikes from late November on. The worst forecast is for Thanksgiving: it has two rush hours, and the actual traffic had none."
 first.plot_errors()
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
@@ -105,15 +105,16 @@ worst_days = by_day.nlargest(round(len(by_day) / 10))
 r.exact(".0f", worst_share=100 * worst_days.sum() / by_day.sum())
 a_week = pd.Timedelta(days=7)
 r.claim(
+    thanksgiving=str(by_day.idxmax().date()) == "2017-11-23",
     pairs=(worst_days.index + a_week).isin(worst_days.index).sum() >= 4,
 )
 
 # %% [markdown]
-# The errors come in spikes, and the worst tenth of the days hold
-# {eval}`r.worst_share`% of them. Many of the spikes come in pairs, a week
-# apart{eval}`r.pairs`. Seasonal naive misses a holiday, and then repeats it a week
-# later. That suggests two repairs. A median of several weeks will ignore one odd day.
-# And a model can be told about holidays and snow.
+# The errors come in spikes, and the worst tenth of the days hold {eval}`r.worst_share`%
+# of them. Many of the spikes come in pairs, a week apart{eval}`r.pairs`. Seasonal naive
+# misses a holiday, and then repeats it a week later. The worst day of all was
+# Thanksgiving{eval}`r.thanksgiving`. That suggests two repairs. A median of several
+# weeks will ignore one odd day. And a model can be told about holidays and snow.
 #
 # ### Build the inputs
 #
@@ -198,14 +199,14 @@ ladder = second.ladder
 r.margin(".0f", over_naive=ladder["your skill %"]["Naive"])
 r.margin(".0f", held=second.coverage)
 r.claim(
-    climbs=(ladder["you are"][["Naive", "Simple method"]] == "better").all(),
+    climbs=(ladder["you are"][["Naive", "Linear model"]] == "better").all(),
     among_top=ladder["you are"]["Boosted trees"] in ("draw", "inconclusive"),
 )
 
 # %% [markdown]
 # Each bar is a 95% interval for the gap between that rung and our entry. Where a bar
 # reaches the dashed line, the gap could be luck. The network removes
-# {eval}`r.over_naive`% of the naive error, and its lead over the simple method is real
+# {eval}`r.over_naive`% of the naive error, and its lead over the linear model is real
 # too{eval}`r.climbs`. It cannot be told from the boosted trees{eval}`r.among_top`. Its
 # 80% intervals held {eval}`r.held`% of the outcomes. In a notebook, `second` by itself
 # prints all of this in words.

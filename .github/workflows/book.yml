@@ -38,7 +38,7 @@ jobs:
       # From the runs that were just tested. `make test` skips a chapter whose weights
       # cannot be downloaded, and such a book must not replace the published one.
       - if: matrix.python == '3.11'
-        run: .venv/bin/course build --pdf ${{ github.ref == 'refs/heads/main' && '--complete' || '' }}
+        run: .venv/bin/course build --pdf --slides ${{ github.ref == 'refs/heads/main' && '--complete' || '' }}
       - if: matrix.python == '3.11'
         uses: actions/upload-pages-artifact@v5
         with:
