@@ -79,6 +79,11 @@ parts:
       - file: chapters/20_linear_recurrence
         sections:
           - file: exercises/20_linear_recurrence
+  - caption: Part VI. On your own
+    chapters:
+      - file: chapters/21_shipping
+        sections:
+          - file: exercises/21_shipping
   - caption: Reference
     chapters:
       - file: docs/glossary

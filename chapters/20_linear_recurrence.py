@@ -576,14 +576,5 @@ r.claim(no_gain=tuning.outcome == "no evidence" and tuning.skill < 0)
 #   that may not be clean.
 # - Fine-tune gently, and test the result against the model that you started with.
 #
-# ## The end of the course
-#
-# We began with a forecast that looked good on a chart, and asked whether it beat the
-# baseline. On prices it did not. On seasonal demand its lead shrank when a simple rival
-# got the same chances. On a river it beat each standard tool. Models will go on
-# changing, but you can put the same questions to any of them. What was known at the
-# origin? What is the strongest simple rival? Could the difference be luck, and what is
-# it worth?
-#
-# Try [the last exercises](../exercises/20_linear_recurrence.py), and then take those
-# questions to [a series of your own](11_your_own_data.py).
+# Now try [the exercises](../exercises/20_linear_recurrence.py). Then [chapter
+# 21](21_shipping.py) takes a network out of the notebook, and puts it to work.

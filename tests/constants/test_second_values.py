@@ -105,6 +105,11 @@ CHANGES = {
     ),
     "19": ({"UNITS": 2}, r"\b(four|4) units", []),
     "20": ({"WINDOW": 30}, r"\b60 steps|sixty", []),
+    "21": (
+        {"HORIZON": 4, "TRIALS": 4},
+        r"seven days|eight trials",
+        ["each of four days", "of the four trials"],
+    ),
 }
 
 # An extra first cell, which prints the words of each figure as it is drawn.
