@@ -410,11 +410,12 @@ assert np.allclose(forecast_from(with_onnx), expected, rtol=1e-4)
 # 3. **It scores the record.** About 20% of the outcomes should miss an 80% interval.
 #    If over half did in the last four weeks, it raises an alarm.
 #
-# `%%writefile` saves a cell as a file. The script needs only pandas and ONNX Runtime,
-# and lives in one folder with `river.onnx` and `input.csv`. For a series of your own,
-# change the columns and their possible ranges.
+# The cell's first two lines save the rest as a file, quietly. The script needs only
+# pandas and ONNX Runtime, and lives in one folder with `river.onnx` and `input.csv`.
+# For a series of your own, change the columns and their possible ranges.
 
-# %% tags=["remove-output"]
+# %%
+# %%capture
 # %%writefile "{folder}/morning.py"
 """Forecast the river. Usage: python morning.py [ORIGIN], by default yesterday."""
 
@@ -540,6 +541,7 @@ def replay(days, readings):
 
 
 sound_alarms, sound = replay(mornings, readings)
+assert len(sound) == len(mornings) * HORIZON  # though 1 January was run twice
 sound[sound["cutoff"] < fault].to_csv(folder / "record.csv", index=False)  # rewind
 alarms, faulty = replay(mornings[mornings >= fault], in_inches)
 

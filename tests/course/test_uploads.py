@@ -278,7 +278,7 @@ def test_mistakes_in_the_command_are_named(find):
     with pytest.raises(InputError, match="no .py or .ipynb file"):
         find(["c/essay.pdf"])
     with pytest.raises(InputError, match="number from 0 to 21"):
-        submissions.notebooks_called(["21"])
+        submissions.notebooks_called(["22"])
 
 
 def test_chapter_0_can_be_due():
