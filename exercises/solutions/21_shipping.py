@@ -534,9 +534,9 @@ def too_dry(usual, rain, days):
 
 
 # %% [markdown] tags=["reasoning"]
-# A short period is no use, because a week with no rain is normal. A very long one is
-# slow, since the old days must first leave it. A real drought would set this alarm off
-# too. That is still worth knowing, as the network has never seen one.
+# A short period is no use, because a week with no rain is normal. A longer one needs
+# weeks to sound, but it points at the cause, and a hard winter does not set it off. A
+# real drought would. That is worth knowing too, as the network has never seen one.
 
 # %% tags=["demo"]
 rain = load_river()["rain"]
