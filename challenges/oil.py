@@ -41,12 +41,12 @@ import numpy as np
 
 from lib import challenge
 
-problem = challenge.load("oil")  # edition fad70fa8
+problem = challenge.load("oil")  # edition da627fe2
 history = problem.history
 history.tail()
 
 # %%
-history.plot(subplots=True, x_compat=True, figsize=(9, 2 + history.shape[1]));
+history.plot(subplots=True, x_compat=True, figsize=(9, 6));
 
 
 # %% [markdown]

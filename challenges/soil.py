@@ -44,12 +44,12 @@ import numpy as np
 
 from lib import challenge
 
-problem = challenge.load("soil")  # edition 955c0be9
+problem = challenge.load("soil")  # edition 70d0e5fa
 history = problem.history
 history.tail()
 
 # %%
-history.plot(subplots=True, x_compat=True, figsize=(9, 2 + history.shape[1]));
+history.plot(subplots=True, x_compat=True, figsize=(9, 6));
 
 
 # %% [markdown]

@@ -44,12 +44,12 @@ import numpy as np
 
 from lib import challenge
 
-problem = challenge.load("traffic")  # edition f6be3e41
+problem = challenge.load("traffic")  # edition cc30d013
 history = problem.history
 history.tail()
 
 # %%
-history.plot(subplots=True, x_compat=True, figsize=(9, 2 + history.shape[1]));
+history.plot(subplots=True, x_compat=True, figsize=(9, 6));
 
 
 # %% [markdown]

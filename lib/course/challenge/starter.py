@@ -42,7 +42,7 @@ problem = challenge.load("{name}")  # edition 0
 history = problem.history
 history.tail()"""
 PLOT = {
-    False: "history.plot(subplots=True, x_compat=True, figsize=(9, 2 + history.shape[1]));",
+    False: "history.plot(subplots=True, x_compat=True, figsize=(9, 6));",
     True: """\
 wide = history.pivot(columns="unique_id", values="y")
 wide.iloc[:, :5].reset_index(drop=True).plot(subplots=True, figsize=(9, 6));""",
