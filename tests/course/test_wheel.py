@@ -20,6 +20,7 @@ from typer.main import get_command
 
 from lib.course import cli, light
 from lib.course.book import fingerprints
+from lib.course.challenge import cli as challenge_cli
 from lib.course.exercises import master
 
 ROOT = Path(__file__).parents[2]
@@ -80,6 +81,9 @@ def test_load_init_and_grade_work_outside_the_checkout(site, tmp_path):
     assert "<details" in python(code)
 
     python(COURSE, "init", "mine")
+    assert "draws with" in python(
+        COURSE, "challenge", "score", "mine/challenges/oil.py"
+    )
     for quiz in ROOT.glob("quizzes/*"):
         assert (tmp_path / "mine/quizzes" / quiz.name).read_bytes() == quiz.read_bytes()
     assert licences(tmp_path / "mine") == licences(ROOT)
@@ -131,9 +135,11 @@ def test_whatever_is_imported_is_declared():
 def test_the_light_install_declares_just_what_notebooks_and_its_commands_import():
     code = [path.read_text("utf-8") for path in NOTEBOOKS]
     for name in set(get_command(cli.app).commands) - set(light.FULL_ONLY):
-        code.append(inspect.getsource(getattr(cli, name)))
+        source = challenge_cli if name == "challenge" else getattr(cli, name)
+        code.append(inspect.getsource(source))
     used = imported([*NOTEBOOKS, *fingerprints.imported(code)])
-    assert used | {"typer"} == set(declared(LIGHT)) <= set(declared(ROOT))
+    used |= {"typer", "tf2onnx"}  # Keras imports the last, to export a model
+    assert used == set(declared(LIGHT)) <= set(declared(ROOT))
 
 
 def test_the_light_install_asks_for_nothing_newer_than_the_full_one():
