@@ -35,15 +35,16 @@
 # | Scores | the mean absolute error, and the pinball loss if you give quantiles; each series is scaled as for MASE |
 # | Budget | 300 seconds for the fit and all the forecasts of a period |
 #
-# Do all your learning inside `fit`, scaling too. Work done elsewhere misses the newest
-# rows, and is against the rules of the budget.
+# Build your model inside `fit`, and do all your learning there, scaling too. Work done
+# elsewhere misses the newest rows, and is against the rules of the budget. A model that
+# is kept outside the entry also remembers what an earlier score showed it.
 
 # %%
 import numpy as np
 
 from lib import challenge
 
-problem = challenge.load("parking")  # edition 23d50ea8
+problem = challenge.load("parking")  # edition 08938653
 history = problem.history
 history.tail()
 
@@ -56,8 +57,12 @@ wide.iloc[:, :5].reset_index(drop=True).plot(subplots=True, figsize=(9, 6));
 # ## Your entry
 #
 # This one repeats the latest value. Replace it with your own. `predict` returns a value
-# for each row of `future`. Or it returns three columns, which are the 10%, 50% and 90%
-# quantiles. Any of `lib`'s forecasters is an entry too, as in `entry = Drift()`.
+# for each row of `future`, in the same order. Or it returns three columns, which are the
+# 10%, 50% and 90% quantiles. Any of `lib`'s forecasters is an entry too, such as
+# `Drift()` from `lib.baselines`.
+#
+# Each table is indexed by date, and has all the series, one after another. So `future`
+# has every step of the first `unique_id`, and then every step of the second.
 
 # %%
 class Entry:

@@ -36,15 +36,16 @@
 # | Scores | the mean absolute error, and the pinball loss if you give quantiles |
 # | Budget | 300 seconds for the fit and all the forecasts of a period |
 #
-# Do all your learning inside `fit`, scaling too. Work done elsewhere misses the newest
-# rows, and is against the rules of the budget.
+# Build your model inside `fit`, and do all your learning there, scaling too. Work done
+# elsewhere misses the newest rows, and is against the rules of the budget. A model that
+# is kept outside the entry also remembers what an earlier score showed it.
 
 # %%
 import numpy as np
 
 from lib import challenge
 
-problem = challenge.load("traffic")  # edition f6be3e41
+problem = challenge.load("traffic")  # edition 9c806706
 history = problem.history
 history.tail()
 
@@ -56,8 +57,9 @@ history.plot(subplots=True, x_compat=True, figsize=(9, 2 + history.shape[1]));
 # ## Your entry
 #
 # This one repeats the latest value. Replace it with your own. `predict` returns a value
-# for each row of `future`. Or it returns three columns, which are the 10%, 50% and 90%
-# quantiles. Any of `lib`'s forecasters is an entry too, as in `entry = Drift()`.
+# for each row of `future`, in the same order. Or it returns three columns, which are the
+# 10%, 50% and 90% quantiles. Any of `lib`'s forecasters is an entry too, such as
+# `Drift()` from `lib.baselines`.
 
 # %%
 class Entry:

@@ -168,7 +168,8 @@ def build(shape, batches):
 # An entry is any object with two methods. `fit` is called once, with the rows up to the
 # first origin. `predict` is called at each origin. It gets the `past`, and the `future`
 # rows with their inputs and no `y`. So even a slip in `features` could not reach an
-# outcome: the scorer has not handed one over.
+# outcome: the scorer has not handed one over. Build the model in `fit`, so that each
+# score starts afresh.
 
 
 # %% tags=["slide-code"]

@@ -32,7 +32,7 @@ def means(losses: pd.DataFrame) -> pd.Series:
 
 def decimals(means: pd.Series) -> int:
     """How many to print, for a typical one to have four figures."""
-    size = np.nan_to_num(means.astype(float).median()) or 1
+    size = np.nan_to_num(means.dropna().astype(float).median()) or 1
     return max(0, 3 - int(np.floor(np.log10(size))))
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from textwrap import fill
+from textwrap import TextWrapper
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from lib.evaluation.table import bounds
 from lib.evaluation.verdicts import Verdict
 from lib.study.summary.phrases import listed
 
-WIDTH = 80  # of the printed text
+fill = TextWrapper(80, break_on_hyphens=False).fill  # a series' name stays whole
 WORST = 0.1  # of the forecasts, whose share of the error is given
 FEW = 3  # dates or series to name
 OUTCOMES = {
@@ -86,14 +86,14 @@ class Result:
 
     def __repr__(self) -> str:
         parts = [f"{self._standing}. {self._scored}", _verdicts(self.ladder)]
-        parts = [fill(part, WIDTH) for part in parts] + [_printed(self.ladder)]
+        parts = [fill(part) for part in parts] + [_printed(self.ladder)]
         if (quantiles := self.quantile_ladder) is None:
             parts.append("It gave no quantiles, so they were not scored.")
         else:
             held = f"Its {LEVEL}% interval held {self.coverage:.0f}% of the outcomes."
             text = f"{held} By its quantiles, it{_verdicts(quantiles)[2:]}"
-            parts += [fill(text, WIDTH), _printed(quantiles)]
-        return "\n\n".join([*parts, fill(self._where, WIDTH)])
+            parts += [fill(text), _printed(quantiles)]
+        return "\n\n".join([*parts, fill(self._where)])
 
     @property
     def _standing(self) -> str:
@@ -128,8 +128,8 @@ class Result:
         miss = self.table[ENTRY] - self.table["y"]
         lines = [
             f"The worst {count:,} of its {len(by_origin):,} origins had "
-            f"{by_origin.iloc[:count].sum() / own.sum():.0%} of its error, starting "
-            f"with {worst}.",
+            f"{by_origin.iloc[:count].sum() / own.sum():.0%} of its error"
+            f"{', led by' if count > FEW else ':'} {worst}.",
             f"It was too high for {(miss > 0).mean():.0%} of the outcomes, and too low "
             f"for {(miss < 0).mean():.0%}.",
         ]

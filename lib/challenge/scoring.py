@@ -31,7 +31,10 @@ def score(problem: Problem, entry: Entry | Forecaster, final: bool = False) -> R
     such look is counted, and the result shows the count.
     """
     if MARKING.get(None):
-        raise InputError("The command scores the entry, so the notebook need not.")
+        raise InputError(
+            "score does not run while a command marks the notebook, so `entry` must "
+            "not depend on its result."
+        )
     if not isinstance(problem, Problem):
         raise InputError("Give the problem first, as in score(load('oil'), entry).")
     period: Period = "final" if final else "practice"

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -53,6 +54,13 @@ def walk(
         raise InputError(
             "An entry needs the methods fit(history) and predict(past, future)."
         )
+    try:
+        deepcopy(entry)
+    except Exception as error:  # as for a Keras model with a loss of its own
+        raise InputError(
+            "The scorer fits a copy of the entry, and this one cannot be copied; build "
+            "its model in fit, not in __init__."
+        ) from error
     if isinstance(entry, Forecaster):
         entry = _FromLib(entry, problem.horizon)
     clock = _Clock(problem.seconds if limited else np.inf)
@@ -120,7 +128,7 @@ class _Walker(Forecaster):
                 columns="y"
             )
             answer = self.clock(self.entry.predict, past, future.copy())
-            answers.append(_checked(answer, len(future), origin))
+            answers.append(_checked(answer, future, origin))
         if len({answer.shape for answer in answers}) > 1:
             raise InputError("predict gave quantiles at some origins, but not at all.")
         # From (origins, series and steps, quantiles) to the order of a backtest.
@@ -139,8 +147,9 @@ class _Walker(Forecaster):
         return rows.reset_index("unique_id", drop=not self.is_panel)
 
 
-def _checked(answer: Any, rows: int, origin: pd.Timestamp) -> np.ndarray:
+def _checked(answer: Any, future: pd.DataFrame, origin: pd.Timestamp) -> np.ndarray:
     """Shape (rows, 1), or (rows, quantiles) sorted so that they do not cross."""
+    rows = len(future)
     shapes = f"({rows},), or ({rows}, {len(QUANTILES)}) for quantiles"
     try:
         values = np.array(answer, float)
@@ -155,12 +164,28 @@ def _checked(answer: Any, rows: int, origin: pd.Timestamp) -> np.ndarray:
             f"predict returned the shape {values.shape}, and must return {shapes}: one "
             "row for each row of future."
         )
+    if isinstance(answer, pd.Series | pd.DataFrame) and _is_reordered(answer, future):
+        raise InputError(
+            "predict returned the rows of future in another order; keep them as they "
+            "are, series by series and then by date."
+        )
     if not np.isfinite(values).all():
         raise InputError(
             f"The forecast from {label(origin)} holds NaN or infinity; did training "
             "diverge, or was a zero logged or divided by?"
         )
     return np.sort(values.reshape(rows, -1))
+
+
+def _is_reordered(answer: pd.Series | pd.DataFrame, future: pd.DataFrame) -> bool:
+    """Whether its index has the dates or series of ``future``, in another order."""
+    given = answer.index.to_frame()
+    asked = future.filter(["unique_id"]).reset_index()
+    return any(
+        set(labels) == set(own) and [*labels] != [*own]
+        for _, labels in given.items()
+        for _, own in asked.items()
+    )
 
 
 @dataclass

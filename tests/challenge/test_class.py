@@ -15,8 +15,9 @@ from bs4 import BeautifulSoup
 from lib.baselines import Persistence
 from lib.challenge import candidates, load, rungs, score
 from lib.challenge.problem import NAMES
-from lib.course.challenge import leaderboard, making, starter
+from lib.course.challenge import entries, leaderboard, making, starter
 from lib.course.exercises import notebooks
+from lib.course.grading.submissions import Submission
 from lib.data import read_table
 from lib.errors import InputError
 from lib.evaluation.table import model_names
@@ -77,6 +78,7 @@ def test_a_class_is_ranked_and_a_faulty_entry_costs_the_others_nothing(
             "        while time.process_time() < t + 2.1: pass"
         ),
         "syntax/entry.py": entry("(1 +"),
+        "lacks/entry.py": "import absent\nmodel = absent.Model()\nentry = model",
         "essay/report.pdf": "no code",
         "notes/scratch.py": "x = 1",
     }
@@ -104,6 +106,7 @@ def test_a_class_is_ranked_and_a_faulty_entry_costs_the_others_nothing(
         "shape": "shape (5,)",
         "slow": "budget of 2 s",
         "syntax": "SyntaxError",
+        "lacks": "No module named 'absent'",
         "essay": "no .py or .ipynb file",
         "notes": "no line of it sets `entry`",
     }
@@ -127,8 +130,35 @@ def test_the_command_scores_a_starter_and_counts_its_looks(problem_of):
     done = course("challenge", "score", notebook, "--final", folder=folder.parent)
     assert done.returncode == 0, done.stderr
     assert "place 1 of 2, at look 1 of the final period" in done.stdout
-    assert "draws with Naive" in done.stdout
+    assert "draws with Naive" in done.stdout and "Warning" not in done.stderr
     assert len([*folder.glob("entry-final-*.png")]) == 2
+
+
+def test_the_command_scores_only_the_problem_that_a_notebook_loads(tmp_path):
+    def loaded(*statements):
+        submission = Submission("", tmp_path / "entry.py", "entry", [*statements])
+        return entries.problem_of(submission).folder.name
+
+    (tmp_path / "weights").mkdir()
+    assert loaded('# load("soil")\nload("weights")', 'load("oil")') == "oil"
+    with pytest.raises(InputError, match="loads soil and oil"):
+        loaded('load("soil")', 'load("oil")')
+    with pytest.raises(InputError, match="keep it in the problem's folder"):
+        loaded('load(".")')
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_class_of_broken_entries_gets_rows_that_can_be_told_apart(
+    problem_of, tmp_path
+):
+    problem, student = problem_of(), "Ada_7_assignsubmission_file_"
+    found = [Submission(student, Path("entry.py"), place=Path(f)) for f in "ab"]
+    table = leaderboard.board(problem, [entries.Run(s, fault="Broken") for s in found])
+    assert leaderboard.text(table, "MAE").splitlines() == [
+        f"  -  {student} ({folder}/entry.py)  NOT RANKED: Broken" for folder in "ab"
+    ]
+    leaderboard.write_page(problem, table, tmp_path / "page.html")
+    assert "Ada_7<small>b/entry.py" in (tmp_path / "page.html").read_text("utf-8")
 
 
 def losses(**columns):

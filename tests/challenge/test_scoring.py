@@ -1,4 +1,5 @@
 import itertools
+import threading
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -186,6 +187,7 @@ def test_an_entry_is_stopped_when_its_budget_is_spent(problem_of, monkeypatch):
     [
         (Persistence, r"write Persistence\(\)"),
         (truth, "needs the methods"),
+        (Answers(threading.Lock()), "build its model in fit"),
         (Answers(lambda *_: None), "must return numbers"),
         (Answers(lambda *_: ["a", "b"]), "must return numbers"),
         (Answers(lambda *_: 5), r"shape \(\), and must return \(2,\), or \(2, 3\)"),
@@ -198,6 +200,23 @@ def test_an_entry_is_stopped_when_its_budget_is_spent(problem_of, monkeypatch):
 def test_a_faulty_entry_is_told_why(problem_of, entry, message):
     with pytest.raises(InputError, match=message):
         score(problem_of(), entry)
+
+
+@pytest.mark.parametrize("labels", [["ds"], ["unique_id"], ["unique_id", "ds"]])
+def test_labelled_forecasts_in_another_order_are_refused(problem_of, labels):
+    def labelled(past, future):
+        return future.reset_index().set_index(labels)["promotion"]
+
+    problem = problem_of(names=PANELS[1])
+    walk(problem, Answers(labelled), "practice")
+    with pytest.raises(InputError, match="in another order"):
+        walk(problem, Answers(lambda *a: labelled(*a).sort_index()), "practice")
+
+
+def test_forecasts_may_keep_the_dates_that_they_were_copied_from(problem_of):
+    problem = problem_of()
+    table, _ = walk(problem, Answers(lambda past, _: past["y"].tail(2)), "practice")
+    assert table[ENTRY][:2].tolist() == problem.history["y"].tail(2).tolist()
 
 
 def test_a_missing_or_damaged_problem_is_named(problem_of):

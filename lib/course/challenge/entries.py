@@ -9,22 +9,24 @@ from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Event
+from threading import Event, RLock
 
 import pandas as pd
+from tqdm import tqdm
 
 from lib.challenge import scoring
-from lib.challenge.problem import NAMES, Period, Problem
+from lib.challenge.problem import BUNDLED, NAMES, SETTINGS, Period, Problem
 from lib.challenge.walking import walk
 from lib.course.exercises.marking import Mark, describe
 from lib.course.exercises.seeding import seeded
 from lib.course.grading import submissions, supervisor, worker
-from lib.course.grading.statements import code_cells, defines, statements
+from lib.course.grading.statements import code_cells, defines, plain, statements
 from lib.course.grading.submissions import Submission
 from lib.course.grading.uploads import Upload
 from lib.course.grading.worker import Step
 from lib.errors import InputError
 from lib.evaluation.table import KEYS
+from lib.study.summary.phrases import listed
 
 NAME = "entry"  # of the variable, and in place of an exercise notebook's
 SCORING: Step = (supervisor.SCORING,)
@@ -67,14 +69,22 @@ def unread(submission: Submission) -> Run:
 
 def problem_of(submission: Submission) -> Problem:
     """The problem that a notebook loads. A folder is taken from the notebook's own."""
-    for name in LOADS.findall("\n".join(submission.statements)):
-        folder = submission.path.parent / name
-        if name in NAMES or folder.is_dir():
-            return scoring.load(name if name in NAMES else folder)
-    raise InputError(
-        f"{submission.path} loads no problem that can be found; it needs a line such "
-        'as problem = challenge.load("soil").'
-    )
+    found = {}
+    for name in LOADS.findall("\n".join(map(plain, submission.statements))):
+        folder = BUNDLED / name if name in NAMES else submission.path.parent / name
+        if (folder / SETTINGS).is_file():
+            found[folder.resolve()] = name
+    if not found:
+        raise InputError(
+            f"{submission.path} loads no problem that can be found; keep it in the "
+            'problem\'s folder, or give it a line such as challenge.load("soil").'
+        )
+    if len(found) > 1:
+        raise InputError(
+            f"{submission.path} loads {listed([*found.values()])}; keep only the "
+            "problem that its entry is for."
+        )
+    return Problem.read(*found)
 
 
 def run_all(
@@ -128,12 +138,13 @@ def _work(
     place, period, answer = task
     problem = Problem.read(place)
     scoring.MARKING.set(problem)
+    tqdm.set_lock(RLock())  # its own is a semaphore, which this process would leak
     run = worker.run_notebook(submission, [], settled, folder, report)
     report.send((SCORING, None))
     try:
         # An earlier entry must not stand in for one that failed.
         if run.failures.get(NAME) or NAME not in run.ipython.user_ns:
-            raise InputError(f"`{NAME}` was not defined. {_cause(run.failures)}")
+            raise InputError(f"`{NAME}` was not defined. {_cause(run.failures, NAME)}")
         with seeded(0):
             table, seconds = walk(problem, run.ipython.user_ns[NAME], period)
         columns = table.drop(columns=KEYS).to_dict("list")
@@ -142,16 +153,17 @@ def _work(
     except InputError as error:
         mark = Mark("wrong", str(error))
     except BaseException as error:  # a student's code may raise anything, or exit
-        missing = run.failures.get(getattr(error, "name", None) or "")
+        missing = _cause(run.failures, getattr(error, "name", None) or "")
         mark = Mark("crashed", missing or f"{describe(error)}{_where(error)}")
     report.send((SCORING, mark))
 
 
-def _cause(failures: Mapping[str, str]) -> str:
-    """Why the entry failed or, if it only lacked a name, why that one did."""
-    why = failures.get(NAME, "")
+def _cause(failures: Mapping[str, str], name: str) -> str:
+    """Why a name failed or, if it only lacked another, why that one did."""
+    others = dict(failures)
+    why = others.pop(name, "")
     lacked = re.match(r"NameError: name '(\w+)'", why)
-    return (failures.get(lacked[1]) if lacked else "") or why
+    return (_cause(others, lacked[1]) if lacked else "") or why
 
 
 def _where(error: BaseException) -> str:

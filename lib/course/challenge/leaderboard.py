@@ -20,6 +20,7 @@ from lib.files import replacing
 TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
 )
+MOODLE = "_assignsubmission_file_?$"  # ends each name, and is no use to a reader
 COLUMNS = [
     *("place", "tied", "student", "error", "skill", "low", "high", "beats"),
     *("pinball", "coverage", "seconds", "file", "note"),
@@ -58,7 +59,7 @@ def board(problem: Problem, runs: Sequence[Run]) -> pd.DataFrame:
         own = run.submission
         rows[key] = {
             "student": own.student,
-            "file": own.path.name,
+            "file": (own.place / own.path.name).as_posix(),
             "note": "; ".join(filter(None, [run.fault, *own.remarks])),
         }
         if run.table is None:
@@ -88,18 +89,23 @@ def board(problem: Problem, runs: Sequence[Run]) -> pd.DataFrame:
 def text(table: pd.DataFrame, measure: str) -> str:
     """A line for each row, for the terminal."""
     lines, places = [], losses.decimals(table["error"])
-    for row in table.itertuples():
+    several = table["student"].duplicated(keep=False)
+    names = table["student"].mask(
+        several, table["student"] + " (" + table["file"] + ")"
+    )
+    for row, name in zip(table.itertuples(), names, strict=True):
         if pd.isna(row.place):
-            line = f"  -  {row.student}  NOT RANKED: {row.note}"
+            line = f"  -  {name}  NOT RANKED: {row.note}"
         else:
             place = f"{'=' * row.tied}{row.place}"
-            line = f"{place:>3}  {row.student}  {measure} {row.error:,.{places}f}"
+            line = f"{place:>3}  {name}  {measure} {row.error:,.{places}f}"
         lines.append(printable(line))
     return "\n".join(lines)
 
 
 def write_page(problem: Problem, table: pd.DataFrame, path: Path) -> None:
     """One file, which needs no other."""
+    table = table.assign(student=table["student"].str.replace(MOODLE, "", regex=True))
     ladder = problem.ladder("final")
     errors = losses.absolute(problem, ladder)
     rungs = losses.means(errors).to_frame("error")

@@ -31,8 +31,9 @@ been filled from earlier ones, and is not scored.
 | Scores | the mean absolute error, and the pinball loss if you give quantiles{scaled} |
 | Budget | {seconds:g} seconds for the fit and all the forecasts of a period |
 
-Do all your learning inside `fit`, scaling too. Work done elsewhere misses the newest
-rows, and is against the rules of the budget."""
+Build your model inside `fit`, and do all your learning there, scaling too. Work done
+elsewhere misses the newest rows, and is against the rules of the budget. A model that
+is kept outside the entry also remembers what an earlier score showed it."""
 LOAD = """\
 import numpy as np
 
@@ -42,7 +43,8 @@ problem = challenge.load("{name}")  # edition 0
 history = problem.history
 history.tail()"""
 PLOT = {
-    False: "history.plot(subplots=True, x_compat=True, figsize=(9, 2 + history.shape[1]));",
+    False: """\
+history.plot(subplots=True, x_compat=True, figsize=(9, 2 + history.shape[1]));""",
     True: """\
 wide = history.pivot(columns="unique_id", values="y")
 wide.iloc[:, :5].reset_index(drop=True).plot(subplots=True, figsize=(9, 6));""",
@@ -51,8 +53,13 @@ YOURS = """\
 ## Your entry
 
 This one repeats the latest value. Replace it with your own. `predict` returns a value
-for each row of `future`. Or it returns three columns, which are the 10%, 50% and 90%
-quantiles. Any of `lib`'s forecasters is an entry too, as in `entry = Drift()`."""
+for each row of `future`, in the same order. Or it returns three columns, which are the
+10%, 50% and 90% quantiles. Any of `lib`'s forecasters is an entry too, such as
+`Drift()` from `lib.baselines`."""
+ORDER = """
+
+Each table is indexed by date, and has all the series, one after another. So `future`
+has every step of the first `unique_id`, and then every step of the second."""
 ENTRY = '''\
 class Entry:
     def fit(self, history):
@@ -89,7 +96,8 @@ HANDING_IN = """\
 
 Choose *Kernel > Restart Kernel and Run All Cells*, save, and hand in this notebook with
 any file of your own that it imports. It will be run from the top, and whatever is
-called `entry` at the end will be scored on the final period."""
+called `entry` at the end will be scored on the final period. Your own calls of `score`
+are passed over then, so do not use their results to set `entry`."""
 
 
 def notebook(problem: Problem) -> NotebookNode:
@@ -109,7 +117,7 @@ def notebook(problem: Problem) -> NotebookNode:
         new_markdown_cell(rules),
         new_code_cell(LOAD.format(name=problem.folder.name if ours else ".")),
         new_code_cell(PLOT[problem.is_panel]),
-        new_markdown_cell(YOURS),
+        new_markdown_cell(YOURS + ORDER * problem.is_panel),
         new_code_cell(ENTRY.format(body=BODY[problem.is_panel])),
         new_markdown_cell(PRACTICE),
         new_code_cell("result = challenge.score(problem, entry)\nresult"),
