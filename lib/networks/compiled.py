@@ -37,6 +37,9 @@ class Compiled:
         self.buffers = tree.map_structure(
             lambda spec: np.zeros((CHUNK, batch, *spec.shape[1:]), "float32"), (X, y)
         )
+        # Trace the step inside the loop first. XLA cannot compile one that was traced
+        # outside it, as happens when there is less than a whole batch.
+        self.steps.get_concrete_function(*self.buffers, np.array(0, "int32"))
 
     def start_from(self, fresh: keras.Model) -> None:
         """Take on a new model's weights and dropout seeds, and forget all training."""

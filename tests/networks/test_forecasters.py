@@ -225,3 +225,9 @@ def test_a_stateful_model_is_refused(batch, walk):
     build = stacked(lambda: keras.layers.GRU(2, stateful=True), batch)
     with pytest.raises(InputError, match="remove stateful=True"):
         Network(window=3, build=build).fit(walk(40))
+
+
+def test_a_whole_batch_may_first_come_when_the_validation_samples_join():
+    y = pd.Series(np.sin(np.arange(57.0)))
+    network = Network(window=24, build=Recurrent("GRU", 3), epochs=1)
+    assert np.isfinite(network.fit(y).predict(y)).all()
