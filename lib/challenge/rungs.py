@@ -39,7 +39,7 @@ PERIODS: tuple[Period, ...] = "practice", "final"
 
 
 class Command:
-    """``course forecast`` as an entry: one run, and then ``--using`` at each origin."""
+    """``course forecast`` as an entry: one run, which is updated at each origin."""
 
     def __init__(self, problem: Problem) -> None:
         self.horizon = problem.horizon
