@@ -19,8 +19,8 @@
 # forecast *whole futures*, and answer them all?
 #
 # [DeepAR](https://arxiv.org/abs/1704.04110) does. By the end you will be able to build
-# it, give a network a likelihood for its output, draw sample paths, and score and check
-# a forecast distribution. We use the gift shop of [chapter 16](16_decisions.py).
+# DeepAR, give a network a likelihood for its output, draw sample paths, and score and
+# check a forecast distribution. We use the gift shop of [chapter 16](16_decisions.py).
 #
 # *About 35 minutes to read, and about three minutes to run.*
 

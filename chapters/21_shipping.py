@@ -16,7 +16,7 @@
 # A network in a notebook forecasts only while you sit beside it. What does it take to
 # get a forecast every morning, on another machine, and to hear when it goes wrong?
 #
-# We take one network the whole way. By the end you will be able to tune it without
+# We take one model the whole way. By the end you will be able to tune a network without
 # fooling yourself, pack it into a file that runs with no TensorFlow, and write the
 # script that uses that file each day. You need chapters [7](07_walk_forward.py),
 # [8](08_intervals.py) and [11](11_your_own_data.py).
