@@ -120,6 +120,8 @@ def _entry(article: Article) -> Entry:
     sections = [
         Entry(section.find_all("h2", limit=1)[0].get_text(), str(section["id"]))
         for section in article.sections
+        # A bookmark needs a link to its place, and a starter's sections have none.
+        if not article.name.startswith("challenges/")
     ]
     return Entry(article.title, article.id, sections)
 
