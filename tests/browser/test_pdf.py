@@ -104,8 +104,8 @@ def test_pages_are_numbered_and_the_contents_and_bookmarks_are_true(pdf, site):
     first = {name: (page, depth) for depth, name, page in reversed(marks)}
     listed = [first[title(site[n])] for n in NAMES if re.match("chapters|exercises", n)]
     assert listed == sorted(listed)
-    first_win, chapter_and_exercises = [1], [1, 2]
-    depths = first_win + chapter_and_exercises * len(master.names())
+    first_win, chapter_and_exercises, challenge = [1], [1, 2], [1]
+    depths = first_win + chapter_and_exercises * len(master.names()) + challenge
     assert [depth for _, depth in listed] == depths
     assert {*map(title, site.values())} <= {name for d, name, _ in marks if d}
 
