@@ -1,6 +1,6 @@
 title: Beat the Baseline
 author: the Beat the Baseline authors
-copyright: "2026"
+copyright: "2026–2027"
 only_build_toc_files: true
 exclude_patterns: [".*", _build, benchmarks, lib, tests]
 

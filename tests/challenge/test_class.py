@@ -17,7 +17,7 @@ from lib.challenge import candidates, load, rungs, score
 from lib.challenge.problem import NAMES
 from lib.course.challenge import entries, leaderboard, making, starter
 from lib.course.exercises import notebooks
-from lib.course.grading.submissions import Submission
+from lib.course.grading.submissions import Submission, find
 from lib.data import read_table
 from lib.errors import InputError
 from lib.evaluation.table import model_names
@@ -121,6 +121,18 @@ def test_a_class_is_ranked_and_a_faulty_entry_costs_the_others_nothing(
         "=1"
     ] * 2
     assert not (tmp_path / "home").exists() or not [*tmp_path.glob("home/**/looks")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("entry.py", ""), ("entry.ipynb", "{"), ("soil.py", "x = 1")]
+)
+def test_a_class_with_one_sound_entry_is_still_a_class(name, text, tmp_path):
+    with zipfile.ZipFile(tmp_path / "class.zip", "w") as archive:
+        archive.writestr("ada/entry.py", entry())
+        archive.writestr(f"ben/{name}", text)
+    ada, ben = find([tmp_path / "class.zip"], tmp_path, read=entries.read)
+    assert (ada.student, ada.fault, ben.student) == ("ada", "", "ben")
+    assert ben.fault and not ben.statements
 
 
 def test_the_command_scores_a_starter_and_counts_its_looks(problem_of):

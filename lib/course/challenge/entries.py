@@ -29,6 +29,7 @@ from lib.evaluation.table import KEYS
 from lib.study.summary.phrases import listed
 
 NAME = "entry"  # of the variable, and in place of an exercise notebook's
+STARTERS = (NAME, *NAMES)
 SCORING: Step = (supervisor.SCORING,)
 NO_ENTRY = f"no line of it sets `{NAME}`"
 LOADS = re.compile(r"""\bload\(\s*r?["']([^"']+)["']\s*\)""")
@@ -51,6 +52,8 @@ def read(upload: Upload) -> Submission:
     other = Submission("", upload.path, fault=upload.fault)
     if upload.stored is None or upload.path.suffix.lower() not in submissions.SUFFIXES:
         return other
+    # A broken file that has a starter's name still shows that this is a student's.
+    other = replace(other, notebook=NAME if upload.path.stem in STARTERS else None)
     try:
         code = statements(code_cells(submissions.text_of(upload.stored)))
     except Exception as error:  # Jupytext lets its parsers' errors through
