@@ -520,7 +520,7 @@ errors, mae = {}, pd.DataFrame()
 for name in data:
     errors[name] = errors_of(data[name], "1953")
     mae[name] = errors[name].abs().mean()
-mae.round(2)
+mae.rename_axis(columns="MAE").round(2)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
@@ -598,7 +598,7 @@ rules["Seasonal growth"] = seasonal_growth
 mae = pd.DataFrame()
 for name in data:
     mae[name] = errors_of(data[name], "1953").abs().mean()
-mae.loc[["Persistence", "Seasonal growth"]].round(2)
+mae.loc[["Persistence", "Seasonal growth"]].rename_axis(columns="MAE").round(2)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
@@ -622,7 +622,7 @@ r.claim(
 test_mae = pd.DataFrame()
 for name in everything:
     test_mae[name] = errors_of(everything[name], "1957").abs().mean()
-test_mae.round(2)
+test_mae.rename_axis(columns="MAE").round(2)
 
 # %% [markdown]
 # Could luck explain these gaps? `verdict` reports **skill**, the share of a baseline's

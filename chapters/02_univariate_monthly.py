@@ -74,7 +74,7 @@ autocorrelation = pd.DataFrame(
     },
     index=["Month-end", "Monthly average"],
 )
-autocorrelation.round(2)
+autocorrelation.rename_axis(columns="Autocorrelation").round(2)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.

@@ -132,7 +132,7 @@ ets = {
     "ETS (168)": ETS(season=168, recent=1000),
 }
 simple = pd.DataFrame({name: validate(name, copies | ets) for name in data})
-simple.round(1)
+simple.rename_axis(columns="MAE").round(1)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.
@@ -369,7 +369,7 @@ for name in data:
         variants = {label: replace(learner, **how) for label, how in settings.items()}
         tried[name][kind] = validate(name, variants)
 tried = pd.concat(tried)
-tried.round(1)
+tried.rename_axis(columns="MAE").round(1)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.

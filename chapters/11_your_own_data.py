@@ -265,7 +265,7 @@ r.claim(
 # %% tags=["slide"]
 weights = pd.DataFrame({"Equal": 1.0, "Inverse MSE": 1 / errors["RMSE"] ** 2})
 weights = weights / weights.sum()
-weights.round(2)
+weights.rename_axis(columns="Weight").round(2)
 
 # %% [markdown]
 # We take both sets of weights to the test, which is [not a fresh

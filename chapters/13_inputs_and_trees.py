@@ -351,7 +351,7 @@ candidates = {
 for name, models in candidates.items():
     tried[name] = [validate(model, inputs) for model in models]
     chosen[name] = models[tried[name].argmin()]
-tried.round().astype(int)
+tried.rename_axis(columns="MAE").round().astype(int)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.

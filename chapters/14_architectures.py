@@ -541,7 +541,7 @@ for count in [3000, 30000]:
             model = train(designs[name], 32, X, y, seed, epochs=180_000 // count)
             maes.append(40 * np.abs(np.array(model(X_new)) - y_new).mean())
         litres.loc[name, f"{count:,} tanks"] = np.mean(maes)
-litres.round(1)
+litres.rename_axis(columns="MAE in litres").round(1)
 
 # %% jupyter={"source_hidden": true} tags=["remove-cell"]
 # Bookkeeping for the numbers in the text; run it, no need to read it.

@@ -27,11 +27,13 @@ CHAPTER = r"""
 #
 # Earlier words.
 #
+# Then:
+#
 # $$a < b$$
 #
-# See [chapter 2](02_other.py) for $x_t$.
-#
 # $$c = d$$
+#
+# See [chapter 2](02_other.py) for $x_t$.
 
 # %% tags=["slide-code"]
 model = "<b>"
@@ -120,9 +122,9 @@ def test_a_deck_tells_the_chapter_in_order(course):
     assert [(words(s.heading), words(s.body)) for s in slides[:6]] == [
         ("1. Tides & moons", "The sea rises. Is it the moon? Or not?"),
         ("By the end you will be able to", "read a tabledraw itsay why"),
-        ("The model", r"\[a < b\] \[c = d\]"),
+        ("The model", r"Then: \[a < b\] \[c = d\]"),
         ("The model", 'model = "<b>"'),
-        ("The model", "1 < 2"),
+        ("The model", "1 < 2The scores are close."),
         ("The test", ""),
     ]
     assert slides[0].body.endswith("</em></p>")

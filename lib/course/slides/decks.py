@@ -71,7 +71,18 @@ def _exhibits(section: Section) -> Iterator[Slide]:
             after = _nearest(section.parts[place:])
             # Code is explained beforehand, and anything else afterwards.
             notes = before + after[:1] if part.kind == "code" else before[-1:] + after
-            yield Slide(part.kind, section.heading, part.html, _html(notes))
+            body = part.html
+            if part.kind == "formula":
+                body = _caption(section.parts[:place][-1:]) + body
+            elif part.kind == "output" and "<table" not in body:
+                body += _caption(section.parts[place + 1 :][:1])
+            yield Slide(part.kind, section.heading, body, _html(notes))
+
+
+def _caption(beside: list[Tag | Exhibit]) -> str:
+    """An adjoining paragraph, for an exhibit that says little by itself."""
+    text = _html(part for part in _prose(beside) if part.name == "p")
+    return f'<div class="caption">{text}</div>' if text else ""
 
 
 def _quiz(question: quizzes.Question) -> Iterator[Slide]:

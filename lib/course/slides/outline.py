@@ -72,14 +72,13 @@ def python(source: str) -> str:
 
 
 def _add_prose(parts: list[Tag | Exhibit], block: Tag, shown: bool) -> None:
-    """Formulas with nothing but prose between them share a slide."""
+    """Formulas with nothing between them share a slide."""
     if shown and block.name == "table":
         parts.append(Exhibit("output", str(block)))
     elif shown and "math" in block.get_attribute_list("class"):
-        exhibits = [(i, p) for i, p in enumerate(parts) if isinstance(p, Exhibit)]
-        if exhibits and exhibits[-1][1].kind == "formula":
-            place, earlier = exhibits[-1]
-            parts[place] = Exhibit("formula", earlier.html + str(block))
+        above = parts[-1] if parts else None
+        if isinstance(above, Exhibit) and above.kind == "formula":
+            parts[-1] = Exhibit("formula", above.html + str(block))
         else:
             parts.append(Exhibit("formula", str(block)))
     else:
