@@ -42,12 +42,12 @@ import numpy as np
 
 from lib import challenge
 
-problem = challenge.load("oil")  # edition ea905fc5
+problem = challenge.load("oil")  # edition 0f403457
 history = problem.history
 history.tail()
 
 # %%
-history.plot(subplots=True, x_compat=True, figsize=(9, 6));
+history.tail(500).plot(subplots=True, x_compat=True, figsize=(9, 6));
 
 
 # %% [markdown]

@@ -45,12 +45,12 @@ import numpy as np
 
 from lib import challenge
 
-problem = challenge.load("traffic")  # edition d5275563
+problem = challenge.load("traffic")  # edition 9a30997f
 history = problem.history
 history.tail()
 
 # %%
-history.plot(subplots=True, x_compat=True, figsize=(9, 6));
+history.tail(500).plot(subplots=True, x_compat=True, figsize=(9, 6));
 
 
 # %% [markdown]

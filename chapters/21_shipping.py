@@ -512,7 +512,7 @@ record.head(3).round(1)
 
 # %% [markdown]
 # The first run recorded the forecast that we expected. The second refused the old file,
-# and recorded nothing. No forecast is better than a wrong one that looks right.
+# and recorded nothing. An error is better than a wrong forecast that looks right.
 #
 # ## Test the alarm
 #

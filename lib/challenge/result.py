@@ -174,4 +174,5 @@ def _printed(ladder: pd.DataFrame) -> str:
     shown = ladder.replace([np.inf, -np.inf], np.nan)
     formats = dict.fromkeys(shown.columns[1:4], "{:z.1f}".format)
     formats[shown.columns[0]] = f"{{:,.{places}f}}".format
-    return shown.to_string(formatters=formats, na_rep="")
+    widths = {name: len(name) + 2 for name in shown}  # some names are two words
+    return shown.to_string(formatters=formats, na_rep="", col_space=widths)

@@ -144,6 +144,8 @@ def test_the_command_scores_a_starter_and_counts_its_looks(problem_of):
     assert "place 1 of 2, at look 1 of the final period" in done.stdout
     assert "draws with Naive" in done.stdout and "Warning" not in done.stderr
     assert len([*folder.glob("entry-final-*.png")]) == 2
+    missing = course("challenge", "score", "absent.py", folder=folder)
+    assert "absent.py does not exist" in missing.stderr
 
 
 def test_the_command_scores_only_the_problem_that_a_notebook_loads(tmp_path):

@@ -21,7 +21,7 @@ from lib.files import replacing, write_csv
 def score(notebook: Path, final: bool, limits: Limits) -> None:
     """Print one notebook's result, and save its two pictures beside it."""
     period: Period = "final" if final else "practice"
-    if not notebook.is_file() or notebook.suffix.lower() not in submissions.SUFFIXES:
+    if notebook.is_dir() or notebook.suffix.lower() not in submissions.SUFFIXES:
         raise InputError(f"{notebook} is not a .py or .ipynb file.")
     with (
         processes.serving(entries.PRELOAD),

@@ -43,7 +43,7 @@ problem = challenge.load("{name}")  # edition 0
 history = problem.history
 history.tail()"""
 PLOT = {
-    False: "history.plot(subplots=True, x_compat=True, figsize=(9, 6));",
+    False: "history.tail(500).plot(subplots=True, x_compat=True, figsize=(9, 6));",
     True: """\
 wide = history.pivot(columns="unique_id", values="y")
 wide.iloc[:, :5].reset_index(drop=True).plot(subplots=True, figsize=(9, 6));""",
@@ -134,6 +134,8 @@ def page(name: str) -> NotebookNode:
         f"`challenges/{name}.py`. [The challenge](../chapters/the_challenge.py) has a "
         "worked entry."
     )
+    for cell in found.cells:  # only a file that is handed out has an edition
+        cell.source = cell.source.replace("  # edition 0", "")
     found.cells.insert(1, new_markdown_cell(note))
     found.metadata.language_info = {"name": "python"}
     return found
