@@ -2,6 +2,7 @@ import csv
 import os
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -245,6 +246,14 @@ def test_a_teachers_file_becomes_a_problem_whose_handout_has_no_final_period(
     filled = (result.table["unique_id"] == "007") & (result.table["ds"] == "2020-11-01")
     assert not filled.any() and (result.table["ds"] == "2020-11-01").any()
     assert "too few separate" not in capsys.readouterr().out
+
+
+def test_a_problem_keeps_any_character_in_a_name(problem_of, tmp_path):
+    problem = problem_of()
+    settings = tomllib.loads((problem.folder / "problem.toml").read_text())
+    unit = "".join(map(chr, range(256))) + "€📈"
+    made = making._write(tmp_path / "made", settings | {"unit": unit}, problem._rows)
+    assert made.unit == unit
 
 
 def test_a_teacher_is_told_when_a_file_is_too_short(quick_rungs, tmp_path, capsys):

@@ -143,11 +143,11 @@ def _rows(series: dict[Any, Prepared]) -> pd.DataFrame:
 
 def _write(folder: Path, settings: dict[str, Any], rows: pd.DataFrame) -> Problem:
     folder.mkdir(parents=True)
-    # These values are the same in JSON as in TOML.
+    # These values are the same in JSON as in TOML, which also escapes DEL.
     lines = [
         f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in settings.items()
     ]
-    (folder / SETTINGS).write_text("".join(lines), "utf-8")
+    (folder / SETTINGS).write_text("".join(lines).replace("\x7f", r"\u007f"), "utf-8")
     rows.to_csv(folder / DATA, lineterminator="\n")
     return Problem.read(folder)
 
