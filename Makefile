@@ -8,7 +8,7 @@ OLDEST_PANDAS := $(shell sed -n 's/.*"pandas>=\([0-9.]*\)".*/\1/p' pyproject.tom
 FIREFOX_PLAYWRIGHT := 1.64.0
 # The slow chapters get a job each, so that both cores stay busy to the end.
 SLOW := $(wildcard chapters/1[2457-9]_*.py chapters/2*.py)
-CHAPTERS := $(SLOW:chapters/%.py=test-chapter-%) test-quick-chapters
+CHAPTERS := test-quick-chapters $(SLOW:chapters/%.py=test-chapter-%)
 
 .PHONY: book lab test test-quick-chapters test-code test-chromium test-firefox test-colab test-constants \
 	test-oldest-pandas lint bench
