@@ -1,7 +1,7 @@
 """Score neuralforecast's LSTM on M4's hourly series, beside ``m4_hourly.py``.
 
 Usage: ``make bench NAME=m4_neuralforecast ARGS=DIR``. It gets the same logs and the
-same window, and trains for ``--seconds``, which should be about what ours takes.
+same window, and trains for ``--seconds``, which should be no less than ours takes.
 """
 
 import argparse
